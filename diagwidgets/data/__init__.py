@@ -1,0 +1,1 @@
+"""Files and frames in; column kinds, target, split and encoding out."""
