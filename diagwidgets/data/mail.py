@@ -1,0 +1,192 @@
+"""Read a mailbox into a table: one row a message, with its text and header features."""
+
+import codecs
+import os
+import re
+import warnings
+from collections.abc import Iterator
+from email import message_from_bytes
+from email.errors import HeaderParseError
+from email.header import decode_header
+from email.message import Message
+from pathlib import Path
+
+import pandas as pd
+from bs4 import BeautifulSoup, UnicodeDammit
+
+from diagwidgets.data.errors import DataError
+from diagwidgets.data.files import check_size, opened
+
+_MAILDIR = ("cur", "new", "tmp")
+_USUAL_HEADERS = ("from", "to", "subject", "date", "received", "message-id")
+_ADDRESS = re.compile(r"(?<![\w.+=-])([\w.+=-]+)@([\w.-]+)")
+# In an mbox, each message starts with a "From " line that has a time, or headers below it.
+_ENVELOPE = re.compile(rb"\n(?=From (?:[^\n]*\d:\d\d:\d\d [^\n]*\d{4}|[^\n]*\n[\w-]+:\s))")
+_BLOCKS = ["br", "p", "div", "li", "tr", "td", "th", "h1", "h2", "h3", "h4", "blockquote"]
+
+
+def read_mail(path: str | os.PathLike[str]) -> pd.DataFrame:
+    """Read an mbox file, or a folder of messages.
+
+    Parameters
+    ----------
+    path : an mbox file, one message, a Maildir, or a folder of any of these, however nested.
+
+    Returns
+    -------
+    One row a message, with the columns of `message_row`. If messages lie in sub-folders, such
+    as ``spam/`` and ``ham/``, the column ``folder`` names them. ``attrs["notes"]`` names any
+    files that were skipped because they are not mail.
+
+    Raises
+    ------
+    DataError : if there is no mail at the path.
+    """
+    rows, folders, skipped = [], [], []
+    with opened(path) as root:
+        files = _files_in(root) if root.is_dir() else [root]
+        check_size(sum(file.stat().st_size for file in files))
+        for file in files:
+            found = [message_row(message) for message in _messages_in(file)]
+            rows += found
+            folders += [_folder_of(file, root)] * len(found)
+            if not found:
+                skipped.append(file.name)
+        if not rows:
+            raise DataError("No messages found. Give an mbox file, or a folder of .eml files.")
+    frame = pd.DataFrame(rows)
+    if set(folders) != {"."}:
+        frame["folder"] = folders
+    frame.attrs["notes"] = []
+    if skipped:
+        names = ", ".join(skipped[:3]) + (", …" if len(skipped) > 3 else "")
+        frame.attrs["notes"].append(f"Skipped files that are not mail ({len(skipped)}): {names}.")
+    return frame
+
+
+def message_row(message: Message) -> dict[str, str | int]:
+    """One message's ``subject``, ``body`` and header features, which are counts or 0/1."""
+    subject = _header(message, "subject")
+    senders = _addresses(message, "from")
+    # The address comes last: a display name may pose as another one.
+    sender, domain = senders[-1] if senders else ("", "")
+
+    def elsewhere(header: str) -> int:
+        return int(any(not _related(other, domain) for _, other in _addresses(message, header)))
+
+    is_reply = "in-reply-to" in message or "references" in message or subject[:3].lower() == "re:"
+    parts = list(message.walk())
+    return {
+        "subject": subject,
+        "body": _body(message).replace("\r\n", "\n").strip(),
+        "hdr_received_hops": len(message.get_all("received", [])),
+        "hdr_recipients": len({*_addresses(message, "to"), *_addresses(message, "cc")}),
+        "hdr_is_reply": int(is_reply),
+        "hdr_list_id": int("list-id" in message),
+        "hdr_reply_to_other_domain": elsewhere("reply-to"),
+        "hdr_sender_digits": sum(map(str.isdigit, sender + domain)),
+        "hdr_message_id_matches_sender": int(
+            any(_related(other, domain) for _, other in _addresses(message, "message-id"))
+        ),
+        "hdr_html": int(any(part.get_content_type() == "text/html" for part in parts)),
+        "hdr_attachments": sum(map(_is_attachment, parts)),
+    }
+
+
+def _files_in(root: Path) -> list[Path]:
+    """Every file but hidden ones. Hidden folders count only as Maildir's, such as .Junk."""
+    files = []
+    for folder, inner, names in os.walk(root):
+        here = Path(folder)
+        inner[:] = [name for name in inner if name[0] != "." or (here / name / "cur").is_dir()]
+        if (here / "cur").is_dir() and "tmp" in inner:
+            inner.remove("tmp")  # messages that are still being delivered
+        files += [here / name for name in names if name[0] != "." and (here / name).is_file()]
+    return sorted(files)
+
+
+def _folder_of(file: Path, root: Path) -> str:
+    if file == root:
+        return "."
+    place = file.relative_to(root)
+    if file.suffix.lower() == ".mbox":  # spam.mbox is a folder of messages in all but form
+        return place.with_suffix("").as_posix()
+    in_maildir = place.parent.name in _MAILDIR and (file.parent.parent / "cur").is_dir()
+    return (place.parent.parent if in_maildir else place.parent).as_posix()
+
+
+def _messages_in(file: Path) -> Iterator[Message]:
+    data = file.read_bytes().removeprefix(codecs.BOM_UTF8).lstrip()
+    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if data.startswith(b"From "):
+        # The mailbox module would also cut at a sentence that begins with "From ".
+        yield from map(message_from_bytes, _ENVELOPE.split(data))
+        return
+    message = message_from_bytes(data)
+    if file.suffix.lower() == ".eml" or any(name in message for name in _USUAL_HEADERS):
+        yield message
+
+
+def _header(message: Message, name: str) -> str:
+    """A header's text. It is taken raw, because the stricter parsers give up on much spam."""
+    raw = ", ".join(str(value) for key, value in message.raw_items() if key.lower() == name)
+    text = " ".join(_decode(raw.encode("utf-8", "surrogateescape"), None).split())
+    return re.sub(r"=\?[^?\s]+\?[bBqQ]\?[^?]*\?=(?: =\?[^?\s]+\?[bBqQ]\?[^?]*\?=)*", _words, text)
+
+
+def _words(encoded: re.Match[str]) -> str:
+    """Decode a run of words such as =?utf-8?q?caf=C3=A9?=, or leave it if it is broken."""
+    try:
+        pieces = decode_header(encoded[0])
+    except HeaderParseError:
+        return encoded[0]
+    return "".join(x if isinstance(x, str) else _decode(x, charset) for x, charset in pieces)
+
+
+def _addresses(message: Message, name: str) -> list[tuple[str, str]]:
+    return _ADDRESS.findall(_header(message, name).lower())
+
+
+def _related(domain: str, other: str) -> bool:
+    """Whether two domains are the same, or one is inside the other."""
+    return f".{domain}".endswith(f".{other}") or f".{other}".endswith(f".{domain}")
+
+
+def _is_attachment(part: Message) -> bool:
+    return part.get_content_disposition() == "attachment"
+
+
+def _body(part: Message) -> str:
+    """The text that a reader would see, without attachments."""
+    if _is_attachment(part):
+        return ""
+    if part.is_multipart():
+        texts = [_body(inner) for inner in part.get_payload() if isinstance(inner, Message)]
+        texts = [text for text in texts if text.strip()]
+        # Alternatives say the same thing, the plainest first.
+        return "\n".join(texts[:1] if part.get_content_subtype() == "alternative" else texts)
+    data = part.get_payload(decode=True)
+    # A multipart whose boundary is broken arrives here whole; its text is better than none.
+    if part.get_content_maintype() not in ("text", "multipart") or not isinstance(data, bytes):
+        return ""
+    text = _decode(data, part.get_content_charset())
+    return _html_text(text) if part.get_content_subtype() == "html" else text
+
+
+def _decode(data: bytes, charset: str | None) -> str:
+    if not data:
+        return ""
+    declared = [charset] if charset else []
+    decoded = UnicodeDammit(data, declared, user_encodings=["utf-8", "windows-1252"])
+    return decoded.unicode_markup or ""
+
+
+def _html_text(html: str) -> str:
+    # Python's HTML parser may reject "<![", which only old versions of Outlook write.
+    with warnings.catch_warnings(action="ignore"):  # remarks that the text resembles a URL
+        soup = BeautifulSoup(html.replace("<![", "<!"), "html.parser")
+    for tag in soup.find_all(_BLOCKS):
+        tag.insert_before(" ")
+        tag.append(" ")
+    # No space goes between other tags: spam hides words as w<b>at</b>ches.
+    return " ".join(soup.get_text().split())
