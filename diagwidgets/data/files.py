@@ -195,7 +195,6 @@ def _read_regular(
                 header=None,
                 names=names,
                 decimal=mark,
-                dtype={name: str for name in names if name not in numeric},
                 na_values={name: gaps if name in numeric else [""] for name in names},
                 keep_default_na=False,
                 skipinitialspace=True,
@@ -226,8 +225,11 @@ def _read_regular(
         if name not in doubtful
         and (frame[name].dtype.kind not in "if" or not frame[name].abs().max() < parsing.EXACT)
     ]
+    # Asking for text from the start is slower than checking that text is what came.
+    kinds = {name: pd.api.types.infer_dtype(frame[name]) for name in names if name not in numeric}
+    doubtful += [name for name, kind in kinds.items() if kind != "string"]
     if doubtful:
-        frame[doubtful] = read([], usecols=doubtful)[doubtful]
+        frame[doubtful] = read([], usecols=doubtful, dtype=str)[doubtful]
 
     words = [name for name in names if name not in numeric or name in doubtful]
     quoted = ""
