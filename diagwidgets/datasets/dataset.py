@@ -39,4 +39,6 @@ class Dataset:
 
     def __repr__(self) -> str:
         rows, columns = self.frame.shape
-        return f"{self.name}: {rows:,} rows × {columns} columns, target {self.target!r}. {self.credit}"
+        return (
+            f"{self.name}: {rows:,} rows × {columns} columns, target {self.target!r}. {self.credit}"
+        )

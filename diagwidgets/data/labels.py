@@ -1,0 +1,84 @@
+"""Labels as people type them: "Yes", "yes" and "YES " are one label; "AA" and "Aa" are two."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from diagwidgets import wording
+from diagwidgets.arrays import Ints
+
+_SHORT_WORDS = {"no", "ok", "on", "y", "n", "t", "f", "m"}
+
+
+def tidy(label: Any) -> Any:
+    """A label without outer spaces and with composed accents; 2.0 becomes 2."""
+    if isinstance(label, str):
+        return " ".join(unicodedata.normalize("NFC", label).split())
+    label = label.item() if isinstance(label, np.generic) else label
+    return int(label) if isinstance(label, float) and label.is_integer() else label
+
+
+def code_labels(values: pd.Series) -> tuple[Ints, tuple[Any, ...], list[str]]:
+    """Each row's position among the sorted labels (−1 for a gap), the labels, and any note."""
+    try:
+        codes, uniques = pd.factorize(values)
+    except TypeError:  # lists or dicts in the cells
+        codes, uniques = pd.factorize(values.map(str, na_action="ignore"))
+    spellings = uniques.tolist()
+    tidied = [tidy(spelling) for spelling in spellings]
+    keys = tidied if _case_matters(tidied) else [_fold(label) for label in tidied]
+    members = defaultdict(list)
+    for i in np.argsort(-np.bincount(codes + 1, minlength=1)[1:], kind="stable").tolist():
+        if keys[i] != "":
+            members[keys[i]].append(i)  # the commonest spelling comes first, and names the label
+    order = sorted(members, key=lambda key: (0, key) if _is_number(key) else (1, str(key)))
+    place = {key: i for i, key in enumerate(order)}
+    recode = np.array([place.get(key, -1) for key in keys] + [-1])
+    merged = [[spellings[i] for i in group] for group in members.values() if len(group) > 1]
+    notes = []
+    if merged:
+        others = f", as are the spellings of {len(merged) - 1} more" if len(merged) > 1 else ""
+        notes = [f"In {values.name!r}, {wording.listing(merged[0])} are one label{others}."]
+    return recode[codes], tuple(tidied[members[key][0]] for key in order), notes
+
+
+def find_labels(wanted: Sequence[Any], labels: Sequence[Any]) -> Ints:
+    """The position of each wanted label among ``labels``, or −1."""
+    exact = {label: i for i, label in enumerate(labels)}
+    loose = {} if _case_matters(labels) else {_fold(str(key)): i for key, i in exact.items()}
+    found = [exact.get(tidy(w), loose.get(_fold(str(tidy(w))), -1)) for w in wanted]
+    return np.array(found, dtype=np.intp)
+
+
+def _is_number(label: Any) -> bool:
+    return isinstance(label, int | float)
+
+
+def _fold(label: Any) -> Any:
+    return label.casefold() if isinstance(label, str) else label
+
+
+def _case_matters(labels: Sequence[Any]) -> bool:
+    """Whether the labels that differ only by case are codes, not words typed carelessly.
+
+    Codes are such as "aA" or "AaBb", which nobody types for a word, or a column of nothing but
+    one- and two-letter labels that are no common abbreviation.
+    """
+    texts = {label for label in labels if isinstance(label, str)}
+    by_fold = defaultdict(list)
+    for text in texts:
+        by_fold[text.casefold()].append(text)
+    clashes = {fold: group for fold, group in by_fold.items() if len(group) > 1}
+    if not clashes or clashes.keys() <= _SHORT_WORDS:
+        return False
+    odd = [
+        any(text not in (text.lower(), text.upper(), text.title(), text.capitalize()) for text in g)
+        for fold, g in clashes.items()
+        if len(fold) <= 8 and len(set(fold)) <= len(fold) / 2  # letters in pairs, as in genotypes
+    ]
+    paired = all(len(fold) == 1 or len(set(fold)) <= len(fold) / 2 for fold in clashes)
+    return any(odd) or (paired and all(len(text) <= 2 for text in texts))

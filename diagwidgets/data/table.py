@@ -1,0 +1,169 @@
+"""The one way in: whatever holds the user's rows becomes a private DataFrame."""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from diagwidgets import wording
+from diagwidgets.arrays import Ints, Matrix
+from diagwidgets.data.errors import DataError
+from diagwidgets.data.files import read_table
+from diagwidgets.data.limits import check_size
+
+# From pandas 3, a shallow copy is copied on write, and so is already private.
+_COPY_DEEPLY = int(pd.__version__.split(".")[0]) < 3
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The user's rows. A sparse matrix stays in ``sparse``, beside a frame with no columns."""
+
+    frame: pd.DataFrame
+    form: str = "frame"  # what the user gave: "frame", "array", "texts" or "sparse"
+    sparse: Matrix = None
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def take(self, rows: Ints) -> "Table":
+        """The rows at these positions."""
+        sparse = None if self.sparse is None else self.sparse[rows]
+        return replace(self, frame=self.frame.iloc[rows], sparse=sparse)
+
+    def find(self, name: Any, role: str) -> Any:
+        """The column that ``name`` means, whatever its letter case and outer spaces."""
+        if name in self.frame.columns:
+            return name
+        if self.form == "array" and f"x{name}" in self.frame.columns:
+            return f"x{name}"
+        alike = [c for c in self.frame.columns if _plain(c) == _plain(name)]
+        if len(alike) != 1:
+            remedy = wording.choices(name, self.frame.columns)
+            raise DataError(f"There is no column {name!r} to use as {role}. {remedy}")
+        return alike[0]
+
+    def per_row(self, given: Any, role: str) -> tuple[pd.Series, Any]:
+        """A column name or one value per row, as a Series and the column's name (or None)."""
+        if np.isscalar(given):
+            name = self.find(given, role)
+            return self.frame[name], name
+        return one_per_row(
+            given, self.frame.index if self.form == "frame" else len(self), role
+        ), None
+
+
+def as_table(data: Any) -> Table:
+    """Copy a frame, array, sparse matrix, list of texts or file into a Table."""
+    if isinstance(data, str | os.PathLike):
+        frame = read_table(data)
+        return replace(as_table(frame), notes=tuple(frame.attrs.get("notes", ())))
+    if is_sparse(data):
+        return _from_sparse(data)
+    if hasattr(data, "collect_schema") and hasattr(data, "collect"):
+        data = data.collect()  # a Polars LazyFrame
+    _check_shape(getattr(data, "shape", None) or (len(data) if isinstance(data, list) else 1,))
+    form = "frame"
+    if isinstance(data, pd.DataFrame):
+        frame = data.copy(deep=_COPY_DEEPLY)
+    elif isinstance(data, pd.Series):
+        frame = data.to_frame("x" if data.name is None else data.name).copy()
+    elif hasattr(data, "get_columns"):  # Polars, without needing pyarrow
+        frame = pd.DataFrame({column.name: column.to_numpy() for column in data.get_columns()})
+    elif isinstance(data, Mapping) or (isinstance(data, list) and data and type(data[0]) is dict):
+        frame = pd.DataFrame(data).copy()
+    else:
+        frame, form = _from_values(data)
+    if len(frame) == 0:
+        raise DataError("The data has no rows.")
+    if frame.columns.has_duplicates:
+        twice = wording.listing(frame.columns[frame.columns.duplicated()].unique())
+        raise DataError(f"More than one column is named {twice}. Rename or drop the repeats.")
+    frame.attrs = {}
+    return Table(frame, form)
+
+
+def one_per_row(given: Any, index: pd.Index | int, role: str) -> pd.Series:
+    """Values that pair with rows: by label if both sides have labels, else by position."""
+    if isinstance(given, pd.DataFrame) and given.shape[1] == 1:
+        given = given.iloc[:, 0]
+    if not isinstance(given, pd.Series):
+        values = given if isinstance(given, pd.Categorical) else _as_array(given)
+        if values.ndim == 2 and values.shape[1] == 1:
+            values = values[:, 0]
+        if values.ndim != 1:
+            raise DataError(f"Expected one value per row for {role}; got shape {values.shape}.")
+        series = pd.Series(values, copy=True)
+    else:
+        series = given.copy()
+    n = index if isinstance(index, int) else len(index)
+    if len(series) != n:
+        raise DataError(f"There are {n:,} rows but {len(series):,} values for {role}.")
+    if isinstance(index, int) or not isinstance(given, pd.Series) or series.index.equals(index):
+        return series
+    if index.is_unique and series.index.is_unique and index.isin(series.index).all():
+        return series.reindex(index)
+    raise DataError(
+        f"The index of {role} differs from the data's, so rows could be mispaired. "
+        "Give them the same index, or pass .to_numpy() to pair them by position."
+    )
+
+
+def is_sparse(data: Any) -> bool:
+    """Whether ``data`` is a scipy sparse matrix, without paying to import scipy."""
+    return "scipy.sparse" in sys.modules and bool(sys.modules["scipy.sparse"].issparse(data))
+
+
+def _plain(name: Any) -> str:
+    return str(name).strip().casefold()
+
+
+def _as_array(values: Any) -> Any:
+    """An array that keeps texts as objects: fixed-width strings would pad to the longest."""
+    if isinstance(values, Sequence) and any(isinstance(value, str) for value in values):
+        return np.array(values, dtype=object)
+    if isinstance(values, np.ma.MaskedArray):
+        return values.astype(float).filled(np.nan)
+    try:
+        return np.asarray(values)
+    except ValueError as error:
+        raise DataError("The rows differ in length. Give every row the same columns.") from error
+
+
+def _check_shape(shape: tuple[int, ...]) -> None:
+    remedy = "Pass a sample of the rows, or fewer columns."
+    check_size("rows", shape[0], "The data", remedy)
+    if len(shape) == 2:
+        check_size("columns", shape[1], "The data", "Pass fewer columns, or a sparse matrix.")
+        check_size("cells", shape[0] * shape[1], "The data", remedy)
+
+
+def _from_values(data: Any) -> tuple[pd.DataFrame, str]:
+    values = _as_array(data)
+    if values.ndim not in (1, 2):
+        got = f"shape {values.shape}" if values.ndim else type(data).__name__
+        raise DataError(
+            "Expected a DataFrame, an array of rows × columns, a sparse matrix, a list of texts "
+            f"or a file path; got {got}."
+        )
+    if values.ndim == 1 and values.dtype.kind in "OUT" and any(isinstance(v, str) for v in values):
+        return pd.DataFrame({"text": values.astype(object)}), "texts"
+    values = np.array(values[:, None] if values.ndim == 1 else values, order="F")
+    names = [f"x{j}" for j in range(values.shape[1])]
+    return pd.DataFrame(values, columns=names, copy=False), "array"
+
+
+def _from_sparse(data: Any) -> Table:
+    from scipy import sparse
+
+    check_size("rows", data.shape[0], "The data", "Pass a sample of the rows.")
+    check_size("cells", data.nnz, "The data", "Pass a sample of the rows.")
+    matrix = sparse.csr_array(data, dtype=np.float64, copy=True)
+    if not np.isfinite(matrix.data).all():
+        raise DataError("The sparse matrix holds NaN or infinite values. Replace them first.")
+    return Table(pd.DataFrame(index=pd.RangeIndex(matrix.shape[0])), "sparse", matrix)

@@ -1,0 +1,1 @@
+"""Pure functions from a Setup or Predictions to a frozen result."""

@@ -1,0 +1,73 @@
+"""Results remembered by Setup, in a cache bounded in bytes."""
+
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import is_dataclass
+from functools import wraps
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+
+from cachetools import LRUCache
+
+if TYPE_CHECKING:
+    from diagwidgets.diagnostics.setup import Setup
+
+P = ParamSpec("P")
+R = TypeVar("R")
+_ABSENT = object()
+
+
+class Cache:
+    """Drops the least recently used results first. Safe to share between threads."""
+
+    def __init__(self, limit: int) -> None:
+        self.results = LRUCache(limit, getsizeof=_size)
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Cache, (self.results.maxsize,)
+
+    def get(self, key: Hashable, compute: Callable[[], R]) -> R:
+        """The remembered result, or a new one. Work that fails leaves nothing behind."""
+        with self._lock:
+            result: Any = self.results.get(key, _ABSENT)
+        if result is _ABSENT:
+            result = compute()
+            with self._lock:
+                if _size(result) <= self.results.maxsize:
+                    self.results[key] = result
+        return result  # type: ignore[no-any-return]
+
+
+def cached(
+    key: Callable[["Setup"], Hashable],
+) -> Callable[[Callable[Concatenate["Setup", P], R]], Callable[Concatenate["Setup", P], R]]:
+    """Remember a function of a Setup. ``key`` picks the parts of the Setup that it reads."""
+
+    def decorate(
+        function: Callable[Concatenate["Setup", P], R],
+    ) -> Callable[Concatenate["Setup", P], R]:
+        @wraps(function)
+        def remembered(setup: "Setup", /, *args: P.args, **kwargs: P.kwargs) -> R:
+            name = function, key(setup), args, tuple(kwargs.items())
+            return setup.cache.get(name, lambda: function(setup, *args, **kwargs))
+
+        return remembered
+
+    return decorate
+
+
+def _size(value: Any) -> int:
+    """About how many bytes a result keeps alive, apart from the data that all results share."""
+    if hasattr(value, "indptr"):
+        return int(12 * value.nnz)
+    if hasattr(value, "memory_usage"):
+        return int(8 * value.size)
+    if hasattr(value, "nbytes"):
+        return int(value.nbytes) + 100
+    if isinstance(value, tuple | list):
+        return 50 + (sum(map(_size, value)) if len(value) < 100 else len(value) * _size(value[0]))
+    if isinstance(value, dict):
+        return _size(list(value.values()))
+    if is_dataclass(value) and not hasattr(value, "cache"):
+        return _size([v for k, v in vars(value).items() if k not in ("data", "table", "model")])
+    return 50

@@ -1,0 +1,191 @@
+"""Training and validation error against the number of training rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from diagwidgets import wording
+from diagwidgets.arrays import Bools, Floats, Ints, ReadOnly
+from diagwidgets.data.limits import check_size
+from diagwidgets.diagnostics.cache import cached
+from diagwidgets.diagnostics.design import design, orders, subset_orders
+from diagwidgets.diagnostics.fit import UNBOUNDED
+from diagwidgets.diagnostics.forecast import Forecaster, Reach, quantiles
+from diagwidgets.diagnostics.preview import preview
+from diagwidgets.diagnostics.setup import Setup
+from diagwidgets.diagnostics.trials import Outcome, Trial, alone, run
+from diagwidgets.diagnostics.uncertainty import Estimate
+from diagwidgets.models.model import Subsets, checked_count
+
+REPEATS = (3, 5, 10, 20, 50)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LearningCurve(ReadOnly):
+    """Every repeat is kept: ``train``, ``validation`` and ``unbounded`` are sizes × repeats.
+
+    With folds, repeat r uses fold r mod k.
+    """
+
+    setup: Setup
+    sizes: Ints
+    train: Floats
+    validation: Floats
+    unbounded: Bools  # fits with no optimum: separable classes at λ = 0
+    shuffled: bool = True
+    previews: Floats | None = None  # the first repeat's scores on the preview's probe
+
+    def rows(self, i: int, r: int) -> Ints:
+        """The positions, in the data as given, that fit (i, r) was trained on."""
+        folds = self.setup.split.folds
+        nth, fold = divmod(range(self.train.shape[1])[r], len(folds))
+        order = _orders(self.setup, fold, nth + 1, self.shuffled)[nth]
+        return folds[fold].train[order[: self.sizes[i]]]
+
+    @property
+    def forecaster(self) -> Forecaster:
+        """The curve's continuation."""
+        return Forecaster.of(self.setup.metric, self.sizes, self.train, self.validation)
+
+    def forecast(self, m: float) -> Estimate:
+        """The median validation error to expect from m training rows, with a 90% interval."""
+        return self.forecaster.at(m)
+
+    def size_for(self, error: float) -> Reach:
+        """How many training rows this validation error needs; it may be out of reach."""
+        return self.forecaster.size_for(error)
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row per size and repeat."""
+        size, repeat = np.meshgrid(self.sizes, range(self.train.shape[1]), indexing="ij")
+        columns = {"size": size, "repeat": repeat, "train": self.train}
+        columns |= {"validation": self.validation, "unbounded": self.unbounded}
+        return pd.DataFrame({name: values.ravel() for name, values in columns.items()})
+
+    def __repr__(self) -> str:
+        train, held = (wording.number(quantiles(a, 0.5)[-1]) for a in (self.train, self.validation))
+        return (
+            f"With {wording.count(int(self.sizes[-1]), 'training row')}, {self.setup.metric.label} "
+            f"is {train} on them and {held} on validation rows (median of "
+            f"{wording.count(self.train.shape[1], 'repeat')})."
+            + f" {UNBOUNDED}"
+            * bool(self.unbounded.any())
+        )
+
+
+def default_sizes(setup: Setup) -> tuple[int, ...]:
+    """Evenly spaced on a log scale, up to the whole training split."""
+    most = min(len(fold.train) for fold in setup.split.folds)
+    classes = len(setup.data.target.classes)
+    least = max(4, 2 * classes, most // 100)
+    if not setup.model.batched:  # many estimators refuse a handful of rows
+        least = max(20, 5 * classes, most // 30)
+    least = min(least, max(most // 3, 2, classes), most)
+    return tuple(
+        np.unique(np.geomspace(least, most, setup.model.points).round()).astype(int).tolist()
+    )
+
+
+def default_repeats(setup: Setup) -> int:
+    """The most of 3, 5, 10, 20 and 50 that the model can afford; with folds, whole rounds."""
+    affordable = setup.model.affordable_repeats(design(setup, 0).problem)
+    repeats = max([REPEATS[0], *(count for count in REPEATS if count <= affordable)])
+    k = len(setup.split.folds)
+    return max(repeats // k, 1) * k
+
+
+def learning_curve(
+    setup: Setup,
+    sizes: Sequence[int] | None = None,
+    repeats: int | None = None,
+    validation: str = "all",
+    shuffle: bool = True,
+    previews: bool = False,
+) -> LearningCurve:
+    """Fit nested subsets of the training rows, and score each."""
+    if validation not in ("all", "matched"):
+        raise ValueError(f"validation must be 'all' or 'matched'; got {validation!r}.")
+    chosen = default_sizes(setup) if sizes is None else _checked_sizes(setup, sizes)
+    if repeats is None:
+        repeats = default_repeats(setup) if shuffle else len(setup.split.folds)
+    repeats = checked_count(repeats, "repeats", 10**9)
+    check_size("fits", len(chosen) * repeats, "This learning curve", "Use fewer sizes or repeats.")
+    rows = repeats * len(setup.split.fitted)
+    check_size("cells", rows, "The shuffling of this learning curve", "Use fewer repeats.")
+    # An outside estimator is slow to fit again, so its previews are always kept for a widget.
+    previews = previews or not setup.model.batched
+    return _curve(setup, chosen, repeats, validation == "matched", shuffle, previews)
+
+
+def _checked_sizes(setup: Setup, sizes: Any) -> tuple[int, ...]:
+    most = min(len(fold.train) for fold in setup.split.folds)
+    least = max(len(setup.data.target.classes), 1)
+    values = np.asarray(list(sizes) if np.iterable(sizes) else [])
+    numeric = values.ndim == 1 and values.size and values.dtype.kind in "iuf"
+    if not numeric or not ((values % 1 == 0) & (values >= least) & (values <= most)).all():
+        raise ValueError(
+            f"sizes must be a list of whole numbers of rows, from {least} to the {most:,} that "
+            f"there are for training; got {sizes!r}."
+        )
+    return tuple(np.unique(values).astype(int).tolist())
+
+
+def _orders(setup: Setup, fold: int, repeats: int, shuffled: bool) -> Ints:
+    if shuffled:
+        return subset_orders(setup, fold, repeats)
+    return np.tile(np.arange(len(setup.split.folds[fold].train)), (repeats, 1))
+
+
+@cached(Setup.score_key)
+def _curve(
+    setup: Setup,
+    sizes: tuple[int, ...],
+    repeats: int,
+    matched: bool,
+    shuffled: bool,
+    previews: bool,
+) -> LearningCurve:
+    model, folds = setup.model, setup.split.folds
+    cells: list[tuple[slice, slice]] = []  # where each job's outcome goes
+
+    def jobs() -> Iterator[Trial]:
+        for fold in range(min(len(folds), repeats)):
+            mine = range(fold, repeats, len(folds))
+            made, subsets = (
+                design(setup, fold),
+                Subsets(_orders(setup, fold, len(mine), shuffled), sizes),
+            )
+            probe = preview(setup).probe if previews and fold == 0 else None
+            held = orders(setup, folds[fold].validation, len(mine), 5, fold) if matched else None
+            trial = Trial(model, made, subsets, [model.lam], setup.metric, setup.cut, probe, held)
+            every = slice(fold, None, len(folds))
+            if model.batched:
+                cells.append((slice(None), every))
+                yield trial
+                continue
+            for i, size in enumerate(sizes):
+                once = subsets.is_whole(size, len(made.problem.y)) and not matched
+                for nth, r in enumerate(mine[:1] if once else mine):
+                    cells.append((slice(i, i + 1), every if once else slice(r, r + 1)))
+                    problem, whole = alone(made.problem, subsets.orders[nth, :size])
+                    yield replace(
+                        trial,
+                        design=replace(made, problem=problem),
+                        subsets=whole,
+                        probe=probe if r == 0 else None,
+                        matched=None if held is None else held[nth : nth + 1],
+                    )
+
+    total = len(folds) if model.batched else len(sizes) * repeats
+    outcomes: list[Outcome] = run(setup, jobs(), total, "Learning curve")
+    train, validation = np.empty((2, len(sizes), repeats))
+    unbounded = np.zeros(train.shape, dtype=bool)
+    for cell, outcome in zip(cells, outcomes, strict=True):
+        train[cell], validation[cell] = outcome.train[..., 0], outcome.validation[..., 0]
+        unbounded[cell] = outcome.unbounded[..., 0]
+    seen = [outcome.previews[:, 0] for outcome in outcomes if outcome.previews is not None]
+    pictures = np.concatenate(seen) if seen else None
+    return LearningCurve(setup, np.array(sizes), train, validation, unbounded, shuffled, pictures)

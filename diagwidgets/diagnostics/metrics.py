@@ -1,0 +1,198 @@
+"""The measures of error. Each scores many fits at once, and none is ever negated.
+
+``y`` is … × rows. ``scores`` has the same shape, with a last axis of classes for multiclass.
+``cut`` is the threshold, for the metrics that count mistakes.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from diagwidgets import wording
+from diagwidgets.arrays import Array, Floats
+from diagwidgets.diagnostics import ranking
+
+Formula = Callable[[Array, Floats, float], Any]
+_EPS = np.finfo(float).eps  # the least probability that log loss believes, as in scikit-learn
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A metric is the mean of ``per_row``, or else what ``overall`` gives."""
+
+    name: str
+    label: str
+    classification: bool
+    per_row: Formula | None = None
+    overall: Formula | None = None
+    higher_is_better: bool = False
+    perfect: float = 0.0
+    squared: bool = False  # it depends on the rows only through their means and covariances
+    source: Any = None  # the user's callable
+
+    def __call__(self, y: Array, scores: Floats, cut: float) -> Any:
+        if self.per_row is not None:
+            return self.per_row(y, scores, cut).mean(axis=-1)
+        assert self.overall is not None
+        return self.overall(y, scores, cut)
+
+    def shortfall(self, value: Any) -> Any:
+        """How far a value is from perfect: lower is better, whatever the metric."""
+        return self.perfect - value if self.higher_is_better else value - self.perfect
+
+    def from_shortfall(self, shortfall: Any) -> Any:
+        """The inverse of ``shortfall``."""
+        return self.perfect - shortfall if self.higher_is_better else self.perfect + shortfall
+
+
+def predicted_class(y: Array, scores: Floats, cut: float) -> Array:
+    """The likeliest class, or for two classes whether the score reaches the threshold."""
+    return scores.argmax(axis=-1) if scores.ndim > y.ndim else (scores >= cut).astype(np.int8)
+
+
+def _squared(y: Array, scores: Floats, cut: float) -> Any:
+    residual = scores - y
+    return np.square(residual, out=residual)
+
+
+def _half_squared(y: Array, scores: Floats, cut: float) -> Any:
+    return np.multiply(squared := _squared(y, scores, cut), 0.5, out=squared)
+
+
+def _absolute(y: Array, scores: Floats, cut: float) -> Any:
+    return np.abs(scores - y)
+
+
+def _rmse(y: Array, scores: Floats, cut: float) -> Any:
+    return np.sqrt(_squared(y, scores, cut).mean(axis=-1))
+
+
+def _r2(y: Array, scores: Floats, cut: float) -> Any:
+    return 1 - ranking.ratio(_squared(y, scores, cut).mean(axis=-1), y.var(axis=-1))
+
+
+def _log_loss(y: Array, scores: Floats, cut: float) -> Any:
+    if scores.ndim > y.ndim:
+        given = np.take_along_axis(scores, y[..., None], axis=-1)[..., 0]
+    else:
+        given = np.abs((1 - y) - scores)
+    np.log(np.maximum(given, _EPS, out=given), out=given)
+    return np.subtract(0, given, out=given)
+
+
+def _wrong(y: Array, scores: Floats, cut: float) -> Any:
+    return (predicted_class(y, scores, cut) != y).astype(float)
+
+
+def _f1(y: Array, scores: Floats, cut: float) -> Any:
+    said = predicted_class(y, scores, cut)
+    classes = range(scores.shape[-1]) if scores.ndim > y.ndim else [1]
+    pairs = [(y == c, said == c) for c in classes]
+    return _macro([ranking.ratio(2 * (a & b).sum(-1), a.sum(-1) + b.sum(-1)) for a, b in pairs])
+
+
+def _area(area: Callable[..., float], y: Array, scores: Floats, cut: float) -> Any:
+    if scores.ndim > y.ndim:
+        return _macro([_area(area, y == c, scores[..., c], cut) for c in range(scores.shape[-1])])
+
+    def one(y: Array, scores: Floats) -> float:
+        return area(ranking.rank(scores, y == 1), ranking.rank(scores, y != 1))
+
+    return _each_fit(one, y, scores)
+
+
+def _macro(values: list[Any]) -> Any:
+    """The mean over the classes for which the metric is defined."""
+    return ranking.ratio(np.nansum(values, axis=0), np.isfinite(values).sum(axis=0))
+
+
+def _each_fit(function: Callable[[Array, Array], float], y: Array, scores: Array) -> Any:
+    lead = scores.shape[: y.ndim - 1]
+    y = np.broadcast_to(y, (*lead, y.shape[-1]))
+    return np.reshape([float(function(y[i], scores[i])) for i in np.ndindex(lead)], lead)[()]
+
+
+def _higher(name: str, label: str, overall: Formula, classification: bool = True) -> Metric:
+    return Metric(name, label, classification, None, overall, True, 1.0, not classification)
+
+
+METRICS = {
+    metric.name: metric
+    for metric in (
+        Metric("half_mse", "half mean squared error", False, _half_squared, squared=True),
+        Metric("mse", "mean squared error", False, _squared, squared=True),
+        Metric("rmse", "root mean squared error", False, overall=_rmse, squared=True),
+        Metric("mae", "mean absolute error", False, _absolute),
+        _higher("r2", "R²", _r2, classification=False),
+        Metric("log_loss", "log loss", True, _log_loss),
+        Metric("misclassification", "misclassification", True, _wrong),
+        _higher("f1", "F1", _f1),
+        _higher(
+            "average_precision", "average precision", partial(_area, ranking.average_precision)
+        ),
+        _higher("roc_auc", "ROC AUC", partial(_area, ranking.roc_auc)),
+    )
+}
+
+
+def available(classification: bool, probabilities: bool) -> list[str]:
+    """The names of the metrics that suit a task and a model; the default comes first."""
+    names = [name for name, metric in METRICS.items() if metric.classification == classification]
+    return [name for name in names if probabilities or name != "log_loss"]
+
+
+def find_metric(given: Any, y: Array, classes: int, probabilities: bool) -> Metric:
+    """The metric for a name, a callable or None. ``y`` holds some training targets."""
+    names = available(classes > 0, probabilities)
+    if isinstance(given, Metric):
+        return given
+    if callable(given):
+        return _from_callable(given, y, classes)
+    if given is None or (isinstance(given, str) and given in names):
+        return METRICS[given or names[0]]
+    if given == "log_loss" and classes:
+        why = "This model gives no probabilities, so it has no log loss."
+    elif isinstance(given, str) and given in METRICS:
+        why = f"{given!r} is not a metric for {'classification' if classes else 'regression'}."
+    else:
+        why = f"Unknown metric {given!r}."
+    raise ValueError(f"{why} {wording.choices(given, names)}")
+
+
+def _call(function: Any, labels: bool, y: Array, scores: Floats, cut: float) -> Any:
+    return _each_fit(function, y, predicted_class(y, scores, cut) if labels else scores)
+
+
+def _from_callable(function: Any, y: Array, classes: int) -> Metric:
+    """Try the function on good and bad predictions, to learn what it takes and which way is up."""
+    name = getattr(function, "__name__", "metric").strip("<>").replace("lambda", "metric")
+    if classes:
+        exact = np.eye(classes)[y] if classes > 2 else y.astype(float)
+        wrong = np.roll(exact, 1, axis=1) if classes > 2 else 1 - exact
+        good, bad = 0.9 * exact + 0.1 * wrong, 0.1 * exact + 0.9 * wrong
+    else:
+        exact = y.astype(float)
+        good, bad = (
+            0.99 * exact + 0.01 * exact.mean(),
+            np.sort(exact)[::-1][exact.argsort().argsort()],
+        )
+    failure = None
+    for labels in (False, True) if classes else (False,):
+        overall = partial(_call, function, labels)
+        try:
+            with np.errstate(all="ignore"):
+                better, worse, perfect = (overall(y, s, 0.5) for s in (good, bad, exact))
+        except (ValueError, TypeError) as error:
+            failure = error
+            continue
+        if abs(better - worse) > 0:
+            perfect = perfect if np.isfinite(perfect) else 0.0
+            higher = bool(better > worse)
+            return Metric(name, name, classes > 0, None, overall, higher, perfect, source=function)
+    raise ValueError(
+        f"The metric {name!r} must take (y_true, predictions) and return one number that differs "
+        f"between good and bad predictions{f'; it raised: {failure}' if failure else '.'}"
+    ) from failure

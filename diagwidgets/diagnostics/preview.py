@@ -1,0 +1,53 @@
+"""The rows that a picture of a fit needs: a sample of each part, and a grid if it can be drawn."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from diagwidgets.arrays import Floats, Ints, Matrix
+from diagwidgets.data.table import Table
+from diagwidgets.diagnostics.cache import cached
+from diagwidgets.diagnostics.design import fold_rows, matrix, orders, raw_columns, subset_orders
+from diagwidgets.diagnostics.setup import Setup
+
+POINTS = 400  # of each part; only the drawing is thinned, never the numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """``train`` is in the order of the first repeat, so a subset is a prefix of it.
+
+    With ``axes`` (one or two features), ``probe`` is a grid over ``grid``'s values, the last
+    axis running slowest. Without, it is the training and then the validation rows.
+    """
+
+    train: Ints
+    validation: Ints
+    axes: tuple[Any, ...]
+    grid: tuple[Floats, ...]
+    probe: Matrix
+
+
+@cached(Setup.fit_key)
+def preview(setup: Setup) -> Preview:
+    """The preview for the first fold."""
+    data, (train, validation) = setup.data, fold_rows(setup, 0)
+    train = train[subset_orders(setup, 0, 1)[0, :POINTS]]
+    validation = validation[orders(setup, validation, 1, 3)[0, :POINTS]]
+    rows = np.concatenate([train, validation])
+    columns = [data.columns[name] for name in (raw_columns(setup) if setup.raw else setup.columns)]
+    drawable = {"regression": (1,), "binary": (1, 2), "multiclass": (2,)}[data.target.task]
+    numeric = all(c.kind == "number" and np.isfinite(c.values[rows]).any() for c in columns)
+    if len(columns) not in drawable or not numeric:
+        return Preview(train, validation, (), (), matrix(setup, 0, rows))
+    grid = []
+    for column in columns:
+        low, high = np.nanmin(column.values[rows]), np.nanmax(column.values[rows])
+        margin = 0.04 * (high - low) or 1.0
+        grid.append(np.linspace(low - margin, high + margin, 160 if len(columns) == 1 else 56))
+    mesh = {c.name: values.ravel() for c, values in zip(columns, np.meshgrid(*grid), strict=True)}
+    new = Table(pd.DataFrame(mesh)), {c.name: replace(c, values=mesh[c.name]) for c in columns}
+    probe = matrix(setup, 0, np.arange(len(new[0])), new)
+    return Preview(train, validation, tuple(mesh), tuple(grid), probe)

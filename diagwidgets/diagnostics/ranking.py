@@ -1,0 +1,68 @@
+"""Counts and areas from the scores of each class, sorted once."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from diagwidgets.arrays import Array, Bools, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Ranked:
+    """One class's scores, ascending. ``tail[i]`` is the weight from position i on."""
+
+    scores: Floats
+    tail: Floats | None = None  # None: every row weighs 1
+
+    @property
+    def total(self) -> Any:
+        """The number, or weight, of rows."""
+        return len(self.scores) if self.tail is None else self.tail[0]
+
+    def reaching(self, thresholds: Any, strictly: bool = False) -> Any:
+        """The number, or weight, of rows that score at least each threshold."""
+        first = np.searchsorted(self.scores, thresholds, "right" if strictly else "left")
+        return len(self.scores) - first if self.tail is None else self.tail[first]
+
+    def steps(self) -> tuple[Floats, Array]:
+        """The distinct scores, and what ``reaching`` gives for them."""
+        first = np.flatnonzero(
+            np.append(True, self.scores[1:] != self.scores[:-1])[: len(self.scores)]
+        )
+        return self.scores[first], len(self.scores) - first if self.tail is None else self.tail[
+            first
+        ]
+
+
+def rank(scores: Floats, chosen: Bools, weights: Floats | None = None) -> Ranked:
+    """Sort the chosen rows' scores. Sorting values is several times faster than argsort."""
+    scores = np.compress(chosen, scores)
+    if weights is None:
+        scores.sort()
+        return Ranked(scores)
+    order = np.argsort(scores)
+    return Ranked(scores[order], np.append(np.cumsum(weights[chosen][order][::-1])[::-1], 0.0))
+
+
+def average_precision(positives: Ranked, negatives: Ranked) -> float:
+    """Precision at each threshold, weighted by the recall gained there."""
+    if not positives.total:
+        return np.nan
+    thresholds, tp = positives.steps()
+    gained = tp - np.append(tp[1:], 0)
+    return float(gained @ (tp / (tp + negatives.reaching(thresholds))) / positives.total)
+
+
+def roc_auc(positives: Ranked, negatives: Ranked) -> float:
+    """The chance that a positive outscores a negative; a tie counts half."""
+    if not (positives.total and negatives.total):
+        return np.nan
+    thresholds, tp = positives.steps()
+    above = (negatives.reaching(thresholds) + negatives.reaching(thresholds, strictly=True)) / 2
+    return float(1 - (tp - np.append(tp[1:], 0)) @ above / positives.total / negatives.total)
+
+
+def ratio(top: Any, bottom: Any) -> Any:
+    """top / bottom, with NaN where the bottom is 0."""
+    return top / np.where(bottom == 0, np.nan, bottom)

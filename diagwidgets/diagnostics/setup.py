@@ -1,0 +1,136 @@
+"""Everything that decides an answer, in one immutable value."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from diagwidgets import wording
+from diagwidgets.data.data import Data
+from diagwidgets.data.errors import DataError
+from diagwidgets.data.split import Split
+from diagwidgets.data.text import TEXT_OPTIONS, TextOptions
+from diagwidgets.datasets import Dataset
+from diagwidgets.diagnostics.cache import Cache
+from diagwidgets.diagnostics.metrics import METRICS, Metric, find_metric
+from diagwidgets.models import Estimator, LinearRegression, LogisticRegression
+from diagwidgets.models.model import Model
+
+
+@dataclass(frozen=True, repr=False)
+class Setup:
+    """The data and split, and the settings that ``update`` and ``sweep`` change."""
+
+    data: Data
+    split: Split
+    model: Model
+    columns: tuple[Any, ...]  # those in use
+    cache: Cache = field(compare=False)
+    metric: Metric = METRICS["half_mse"]
+    text: TextOptions = field(default_factory=TextOptions)
+    target_error: float | None = None
+    seed: int = 0
+    chosen_metric: Any = field(default=None, compare=False)  # None: the model's default
+    n_jobs: int | None = field(default=None, compare=False)
+    dataset: Dataset | None = field(default=None, compare=False)
+
+    def features_key(self) -> Hashable:
+        """What decides the encoding."""
+        return self.split, self.columns, self.text
+
+    def fit_key(self) -> Hashable:
+        """What decides a fit."""
+        return self.features_key(), self.model
+
+    def score_key(self) -> Hashable:
+        """What decides a fit's score."""
+        return self.fit_key(), self.metric
+
+    @property
+    def cut(self) -> float:
+        """The threshold that curves use: 0.5 for probabilities, 0 for margins."""
+        return 0.5 if self.model.probabilities else 0.0
+
+    @property
+    def has_text(self) -> bool:
+        """Whether a text column is in use."""
+        return any(self.data.columns[name].kind == "text" for name in self.columns)
+
+    @property
+    def raw(self) -> bool:
+        """Whether the model gets the user's own columns, and not the encoded matrix."""
+        return isinstance(self.model, Estimator) and bool(self.model.raw)
+
+    def settings(self) -> dict[str, Any]:
+        """Every setting that ``changed`` takes, with its value."""
+        own = {"model": self.model, "metric": self.chosen_metric, "columns": self.columns}
+        text = vars(self.text) if self.has_text and not self.raw else {}
+        return own | {"target_error": self.target_error} | text | self.model.parameters()
+
+    def changed(self, **changes: Any) -> "Setup":
+        """A copy with these settings. Raises, naming the cause, if one is unknown or unfit."""
+        new = self
+        if "model" in changes:
+            new = replace(new, model=as_model(changes.pop("model"), self.data.target.task))
+        if "columns" in changes:
+            new = replace(new, columns=_columns(self.data, changes.pop("columns")))
+        known = new.settings()
+        for name in changes.keys() - known.keys():
+            if name in TEXT_OPTIONS:
+                raise TypeError(f"{name}= needs a text column that diagwidgets encodes; none is.")
+            remedy = wording.choices(name, known)
+            raise TypeError(f"{name!r} is not a setting with {new.model!r}. {remedy}")
+        if "target_error" in changes:
+            new = replace(new, target_error=_target_error(changes.pop("target_error")))
+        chosen = changes.pop("metric", new.chosen_metric)
+        parameters = new.model.parameters()
+        if text := {name: changes.pop(name) for name in changes.keys() - parameters.keys()}:
+            new = replace(new, text=replace(new.text, **text))
+        if changes:
+            new = replace(new, model=new.model.with_parameters(**changes))
+        if chosen is new.chosen_metric and callable(chosen):
+            return new
+        y = self.data.target.y[self.split.train]
+        if callable(chosen):  # it is tried out on a few rows, which must hold every class
+            y = np.append(y[:200], np.unique(y)[:200])
+        metric = find_metric(chosen, y, len(self.data.target.classes), new.model.probabilities)
+        return replace(new, metric=metric, chosen_metric=chosen)
+
+
+def as_model(model: Any, task: str | None = None) -> Model:
+    """The default model for None, and an Estimator for anything that is not ours."""
+    if model is None:
+        return LinearRegression() if task == "regression" else LogisticRegression()
+    model = model if isinstance(model, Model) else Estimator(model)
+    if task is not None and model.classifies == (task == "regression"):
+        wanted = "LinearRegression" if task == "regression" else "LogisticRegression"
+        raise ValueError(
+            f"{model!r} does not suit this {task} task. Use a model such as dw.{wanted}(), "
+            "or pass task= if the target was misread."
+        )
+    return model  # type: ignore[no-any-return]
+
+
+def _columns(data: Data, given: Any) -> tuple[Any, ...]:
+    if given is None:
+        return data.usable
+    if data.table.sparse is not None:
+        raise DataError("columns= does not apply to a sparse matrix. Slice the matrix instead.")
+    names = {data.table.find(c, "a feature") for c in ([given] if np.isscalar(given) else given)}
+    if barred := [name for name in names if name not in data.usable]:
+        raise DataError(
+            f"{wording.listing(barred)} cannot be a feature: it is the target, an ID, ignored, or "
+            "used for the split. For an ID that is really a feature, pass kinds= with its kind."
+        )
+    if not names:
+        raise DataError("columns= is empty. Name at least one feature.")
+    return tuple(name for name in data.usable if name in names)
+
+
+def _target_error(value: Any) -> float | None:
+    if value is not None and not (isinstance(value, Real) and math.isfinite(value)):
+        raise ValueError(f"target_error must be a number in the metric's units; got {value!r}.")
+    return None if value is None else float(value)

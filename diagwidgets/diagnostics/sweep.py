@@ -1,0 +1,218 @@
+"""Training and validation error over a grid of settings."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from diagwidgets import wording
+from diagwidgets.arrays import Bools, Floats, ReadOnly
+from diagwidgets.data.limits import check_size
+from diagwidgets.diagnostics.cache import cached
+from diagwidgets.diagnostics.design import Design, check, design, encoder
+from diagwidgets.diagnostics.fit import UNBOUNDED, validation_errors
+from diagwidgets.diagnostics.preview import preview
+from diagwidgets.diagnostics.setup import Setup
+from diagwidgets.diagnostics.trials import Trial, can_condense, run
+from diagwidgets.diagnostics.uncertainty import standard_error
+from diagwidgets.models import Estimator
+from diagwidgets.models.model import Subsets, checked_lam
+from diagwidgets.models.ridge import condense
+
+_SIMPLER = dict.fromkeys(("degree", "width", "layers", "hidden", "columns", "vocabulary"), "low")
+_SIMPLER |= {"lam": "high", "stem": "low", "unmask": "low", "stop_words": "low"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sweep(ReadOnly):
+    """``train``, ``validation`` and ``unbounded`` have one axis per entry of ``grid``.
+
+    With folds they are means over the folds.
+    """
+
+    setup: Setup
+    grid: Mapping[str, tuple[Any, ...]]
+    train: Floats
+    validation: Floats
+    unbounded: Bools
+    previews: Floats | None = None  # each cell's scores on the preview's probe, in a flat list
+    weights: Floats | None = None  # a linear model's weights along λ
+
+    def setting(self, cell: tuple[Any, ...]) -> dict[str, Any]:
+        """The settings of a cell, ready for ``update``."""
+        return {name: values[i] for (name, values), i in zip(self.grid.items(), cell, strict=True)}
+
+    @property
+    def best_cell(self) -> tuple[int, ...]:
+        """The index of the best validation error; of equals, the simplest."""
+        return self._simplest_within(0.0)
+
+    @property
+    def simplest_cell(self) -> tuple[int, ...]:
+        """The index of ``simplest``."""
+        return self._simplest_within(self.standard_error)
+
+    @property
+    def best(self) -> dict[str, Any]:
+        """The settings with the best validation error."""
+        return self.setting(self.best_cell)
+
+    @property
+    def simplest(self) -> dict[str, Any]:
+        """The simplest settings within one standard error of the best."""
+        return self.setting(self.simplest_cell)
+
+    @cached_property
+    def standard_error(self) -> float:
+        """Of the best validation error; 0 where there are too few rows to tell."""
+        return float(
+            np.nan_to_num(standard_error(validation_errors(self.setup.changed(**self.best))))
+        )
+
+    @property
+    def shortfall(self) -> Floats:
+        """Validation error turned so that lower is better; ∞ where it is undefined."""
+        return np.nan_to_num(
+            self.setup.metric.shortfall(self.validation), nan=np.inf, posinf=np.inf
+        )  # type: ignore[no-any-return]
+
+    def _simplest_within(self, slack: float) -> tuple[int, ...]:
+        """The model's size decides before its λ; where neither does, validation error."""
+        shortfall = self.shortfall
+        cells = np.argwhere(shortfall <= shortfall.min() + slack)
+        axes = sorted(enumerate(self.grid), key=lambda axis: axis[1] == "lam")
+        keys = [complexity(self.setup, name, self.grid[name])[cells[:, i]] for i, name in axes]
+        return tuple(cells[np.lexsort([shortfall[tuple(cells.T)], *keys[::-1]])[0]].tolist())
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row per cell."""
+        frame = pd.DataFrame(list(product(*self.grid.values())), columns=list(self.grid))
+        return frame.assign(train=self.train.ravel(), validation=self.validation.ravel())
+
+    def __repr__(self) -> str:
+        error = wording.number(self.validation[self.best_cell])
+        text = (
+            f"Best of {wording.count(self.train.size, 'setting')}: {wording.settings(self.best)}, "
+            f"with validation {self.setup.metric.label} {error} ± {wording.number(self.standard_error)}."
+        )
+        if self.simplest_cell != self.best_cell:
+            text += f" The simplest within that noise: {wording.settings(self.simplest)}."
+        return text + f" {UNBOUNDED}" * bool(self.unbounded.any())
+
+
+def simpler_end(setup: Setup, name: str) -> str | None:
+    """ "high" or "low": the end of a setting at which the model is simpler, if known."""
+    if isinstance(setup.model, Estimator) and name in setup.model.parameters():
+        return setup.model.simpler_end(name)
+    return _SIMPLER.get(name)
+
+
+def complexity(setup: Setup, name: str, values: tuple[Any, ...]) -> Floats:
+    """A number per value that is lower for a simpler model; all 0 if that is unknown."""
+    end = simpler_end(setup, name)
+
+    def size(value: Any) -> float:
+        if isinstance(value, tuple):
+            return float(sum(value) if name == "hidden" else len(value))
+        return math.inf if value is None else 1.0 if isinstance(value, str) else float(value)
+
+    if end is None:
+        return np.zeros(len(values))
+    return np.array([size(value) for value in values]) * (1 if end == "low" else -1)
+
+
+def sweep(setup: Setup, grid: Mapping[str, Any], previews: bool = False) -> Sweep:
+    """Fit every combination of the settings in ``grid``."""
+    if not grid:
+        raise TypeError("Say what to sweep, as in sweep(lam=[0.1, 1, 10]).")
+    axes = []
+    for name, given in grid.items():
+        if name in ("metric", "target_error"):
+            raise TypeError(
+                f"{name} changes no fit, so it cannot be swept. Use update({name}=...)."
+            )
+        if isinstance(given, str) or not np.iterable(given) or not (values := list(given)):
+            raise ValueError(f"Give {name} a list of values to try; got {given!r}.")
+        axes.append((name, tuple(map(_hashable, values))))
+    fits = math.prod(len(values) for _, values in axes) * len(setup.split.folds)
+    check_size("fits", fits, "This sweep", "Try fewer values.")
+    return _sweep(setup, _Axes(axes), previews)
+
+
+class _Axes(list[tuple[str, tuple[Any, ...]]]):
+    """A grid as a cache key. Its repr tells 1 from True and 1.0, and takes dicts as values."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(repr(self))
+
+
+def _hashable(value: Any) -> Any:
+    if isinstance(value, list | np.ndarray | pd.Index):
+        return tuple(map(_hashable, value))
+    return value.item() if isinstance(value, np.generic) else value
+
+
+@cached(Setup.score_key)
+def _sweep(setup: Setup, axes: _Axes, previews: bool) -> Sweep:
+    grid, folds = dict(axes), setup.split.folds
+    batched = "lam" in grid and setup.model.batched and "model" not in grid
+    outer = {name: values for name, values in axes if not (batched and name == "lam")}
+    lams = [checked_lam(lam) for lam in grid["lam"]] if batched else None
+    cells = [setup.changed(**dict(zip(outer, c, strict=True))) for c in product(*outer.values())]
+    for cell in cells:
+        check(cell)
+        if cell.metric != setup.metric:
+            raise ValueError(f"{cell.model!r} has no {setup.metric.label}. Choose another metric.")
+    top = max(cells, key=lambda cell: cell.model.degree) if set(outer) <= {"degree"} else None
+
+    def jobs() -> Iterator[Trial]:
+        for fold in range(len(folds)):
+            small = None if top is None else _condensed(top, fold)
+            for cell in cells:
+                made, values = small or design(cell, fold), lams or [cell.model.lam]
+                if small is not None:
+                    made = _lower_degree(small, encoder(cell, fold).scaled)
+                    values = [lam * len(made.problem.y) / len(folds[fold].train) for lam in values]
+                probe = preview(cell).probe if previews and fold == 0 else None
+                whole = Subsets.whole(len(made.problem.y))
+                yield Trial(cell.model, made, whole, values, cell.metric, cell.cut, probe)
+
+    outcomes = run(setup, jobs(), len(folds) * len(cells), "Sweeping")
+    shape = [len(values) for values in outer.values()] + ([len(grid["lam"])] if batched else [])
+    shares = [len(fold.validation) for fold in folds]
+
+    def mean(per_job: list[Any]) -> Floats:
+        values = np.average(np.reshape(per_job, (len(folds), *shape)), axis=0, weights=shares)
+        return np.moveaxis(values, -1, list(grid).index("lam")) if batched else values
+
+    seen = [outcome.previews[0] for outcome in outcomes if outcome.previews is not None]
+    return Sweep(
+        setup,
+        grid,
+        mean([outcome.train for outcome in outcomes]),
+        mean([outcome.validation for outcome in outcomes]),
+        mean([outcome.unbounded for outcome in outcomes]) > 0,
+        np.concatenate(seen) if seen else None,
+        outcomes[0].weights if batched and not outer else None,
+    )
+
+
+def _condensed(setup: Setup, fold: int) -> Design | None:
+    """One QR of the highest degree serves every degree and λ, where the rows are many."""
+    made = design(setup, fold)
+    if not can_condense(setup.model, setup.metric, made.x):
+        return None
+    x, y = condense(made.problem.x, made.problem.y)
+    return Design(replace(made.problem, x=x, y=y), *condense(made.x, made.y))
+
+
+def _lower_degree(made: Design, scaled: int) -> Design:
+    keep = np.r_[:scaled, made.problem.scaled : made.x.shape[1]]
+    return Design(
+        replace(made.problem, x=made.problem.x[:, keep], scaled=scaled), made.x[:, keep], made.y
+    )

@@ -1,0 +1,139 @@
+"""Fit a model on many subsets and λ, and score every fit. All curves come through here."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from diagwidgets.arrays import Array, Bools, Floats, Ints, Matrix
+from diagwidgets.diagnostics.design import Design
+from diagwidgets.diagnostics.metrics import Metric
+from diagwidgets.diagnostics.setup import Setup
+from diagwidgets.models import LinearRegression
+from diagwidgets.models.estimator import take_rows
+from diagwidgets.models.model import Fits, Model, Problem, Subsets
+from diagwidgets.models.ridge import condense
+from diagwidgets.progress import steps
+
+T = TypeVar("T")
+_CELLS = 2**17  # scores held at once: few enough to stay in cache
+
+
+class Outcome(NamedTuple):
+    """Each array is sizes × repeats × λ, but ``previews``: sizes × λ × rows, for repeat 0."""
+
+    train: Floats
+    validation: Floats
+    unbounded: Bools
+    previews: Floats | None = None
+    weights: Floats | None = None  # λ × outputs × (1 + columns), for a linear model's last subset
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A job that needs nothing but its fields, so that it can run in another process."""
+
+    model: Model
+    design: Design
+    subsets: Subsets
+    lams: Sequence[Any]
+    metric: Metric
+    cut: float
+    probe: Matrix = None  # more rows to predict, for a picture of the fit
+    matched: Ints | None = None  # orders of the validation rows, to score as many as were fitted
+
+    def __call__(self) -> Outcome:
+        problem, (orders, sizes, _) = self.design.problem, self.subsets
+        fits = self.model.fit(problem, self.subsets, self.lams)
+        shape = len(sizes), len(orders), len(self.lams)
+        count = shape[1] * shape[2]
+        x, y = self.design.x, self.design.y
+        train, validation = np.empty((2, len(sizes), count))
+        if self.matched is None:
+            if can_condense(self.model, self.metric, x) and validation.size > x.shape[1]:
+                x, y = condense(x, y)
+            validation[:] = self._errors(fits, 0, validation.size, x, y).reshape(-1, count)
+        for i, size in enumerate(steps(sizes, "Scoring")):
+            rows = None if self.subsets.is_whole(size, len(problem.y)) else orders[:, :size]
+            train[i] = self._errors(fits, i * count, count, problem.x, problem.y, rows)
+            if self.matched is not None:
+                validation[i] = self._errors(fits, i * count, count, x, y, self.matched[:, :size])
+        previews = weights = None
+        if self.probe is not None:
+            firsts = (slice(i * count, i * count + shape[2]) for i in range(len(sizes)))
+            previews = np.stack([fits.scores(self.probe, which) for which in firsts])
+            weights = getattr(fits, "weights", None)
+        return Outcome(
+            train.reshape(shape),
+            validation.reshape(shape),
+            fits.unbounded.reshape(shape),
+            previews,
+            weights,
+        )
+
+    def _errors(
+        self, fits: Fits, first: int, count: int, x: Matrix, y: Array, rows: Ints | None = None
+    ) -> Floats:
+        """The metric of ``count`` fits: on every row, or on each repeat's own ``rows``."""
+        if rows is not None and rows.size < len(y) / 8:
+            x, y = take_rows(x, rows.ravel()), y[rows.ravel()]
+            rows = np.arange(rows.size).reshape(rows.shape)
+        errors = np.empty(count)
+        step = max(_CELLS // (len(y) * self.design.problem.outputs), 10)
+        for start in range(0, count, step):
+            stop = min(start + step, count)
+            scores = fits.scores(x, slice(first + start, first + stop))
+            if rows is None:
+                errors[start:stop] = self.metric(y[None], scores, self.cut)
+                continue
+            own = rows[np.arange(start, stop) // len(self.lams)].astype(np.intp)
+            flat = own + len(y) * np.arange(stop - start)[:, None]
+            scores = scores.reshape(-1, *scores.shape[2:]).take(flat, axis=0)
+            errors[start:stop] = self.metric(y.take(own), scores, self.cut)
+        return errors
+
+
+def can_condense(model: Model, metric: Metric, x: Matrix) -> bool:
+    """Whether a few made-up rows can stand in for these: see ``condense``."""
+    linear = isinstance(model, LinearRegression) and metric.squared and isinstance(x, np.ndarray)
+    return linear and x.shape[0] > 16 * (x.shape[1] + 2)
+
+
+def run(setup: Setup, jobs: Iterable[Callable[[], T]], total: int, label: str) -> list[T]:
+    """Run jobs in order: the engine's here, an outside estimator's through joblib."""
+    if setup.model.batched or total == 1:
+        return [job() for job in steps(jobs, label, total)]
+    from joblib import Parallel, delayed
+
+    parallel = Parallel(n_jobs=setup.n_jobs, return_as="generator")
+    return list(steps(parallel(delayed(job)() for job in jobs), label, total))
+
+
+def alone(problem: Problem, rows: Ints) -> tuple[Problem, Subsets]:
+    """One subset as a problem of its own, so that a job carries only the rows that it needs."""
+    rows = np.sort(rows)
+    part = replace(problem, x=take_rows(problem.x, rows), y=problem.y[rows])
+    return part, Subsets.whole(len(rows))
+
+
+def subset_scores(setup: Setup, problem: Problem, subsets: Subsets, x: Matrix) -> Floats:
+    """Each subset's fit, scoring the rows of x: sizes × repeats × rows (× classes)."""
+    model, (orders, sizes, _) = setup.model, subsets
+
+    def jobs() -> Iterator[Callable[[], Floats]]:
+        if model.batched:
+            yield partial(_fit_and_score, model, problem, subsets, x)
+            return
+        for size in sizes:
+            for order in orders:
+                yield partial(_fit_and_score, model, *alone(problem, order[:size]), x)
+
+    total = 1 if model.batched else len(sizes) * len(orders)
+    scores = np.concatenate(run(setup, jobs(), total, "Fitting"))
+    return scores.reshape(len(sizes), len(orders), *scores.shape[1:])
+
+
+def _fit_and_score(model: Model, problem: Problem, subsets: Subsets, x: Matrix) -> Floats:
+    return model.fit(problem, subsets, [model.lam]).scores(x, slice(None))

@@ -1,0 +1,96 @@
+"""How sure a number is. Every interval treats a group of rows as one observation."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from diagwidgets import wording
+from diagwidgets.arrays import Array, Bools, Floats, Ints
+from diagwidgets.data.sampling import generator
+from diagwidgets.diagnostics.metrics import Metric
+
+_BLOCKS = 40  # of the jackknife
+
+
+class Estimate(NamedTuple):
+    """A value, and the ends of its interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def __repr__(self) -> str:
+        value, low, high = map(wording.number, self)
+        return value if np.isnan(self.low) else f"{value} ({low} to {high})"
+
+
+def contributions(
+    metric: Metric, y: Array, scores: Floats, cut: float, groups: Ints | None
+) -> Floats:
+    """Independent numbers whose mean is the metric, so that their spread is its uncertainty.
+
+    They are the rows' own losses where the metric is a mean, and otherwise jackknife
+    pseudo-values. Two models' contributions on the same rows pair up, and can be subtracted.
+    """
+    units = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    if metric.per_row is not None:
+        losses: Floats = metric.per_row(y, scores, cut)
+        if groups is None:
+            return losses
+        excess = np.bincount(units, losses - losses.mean())
+        return np.asarray(losses.mean() + excess * len(excess) / len(y))
+    count = min(int(units.max()) + 1, _BLOCKS)
+    if count < 2:
+        return np.array([metric(y, scores, cut)])
+    block = (generator(0, 4).permutation(units.max() + 1) % count)[units]
+    without = np.array([metric(y[block != b], scores[block != b], cut) for b in range(count)])
+    return np.asarray(metric(y, scores, cut) + (count - 1) * (without.mean() - without))
+
+
+def standard_error(values: Floats) -> float:
+    """Of the mean of independent values."""
+    return float(values.std(ddof=1) / np.sqrt(len(values))) if len(values) > 1 else np.nan
+
+
+def mean_interval(values: Floats, level: float = 0.95) -> Estimate:
+    """Student's interval for a mean, with Hall's correction for skew: losses have long tails."""
+    from scipy.special import stdtrit
+
+    n, mean, error = len(values), float(values.mean()), standard_error(values)
+    if not error > 0:
+        return Estimate(mean, mean - error, mean + error)
+    z = (values - mean) / values.std()
+    skew = float((z * z) @ z) / n**1.5
+    reach = stdtrit(n - 1, 0.5 + level / 2)
+    t = np.array([reach, -reach])
+    if abs(skew) > 1e-6:
+        t = (np.cbrt(1 + skew * (t - skew / 6)) - 1) * 3 / skew
+    return Estimate(
+        mean, mean - error * max(t[0], 0.75 * reach), mean - error * min(t[1], -0.75 * reach)
+    )
+
+
+def share_interval(share: float, trials: float) -> Estimate:
+    """The exact (Clopper–Pearson) 95% interval for a share of so many independent trials."""
+    from scipy.special import betaincinv
+
+    if not trials > 0 or np.isnan(share):
+        return Estimate(np.nan, np.nan, np.nan)
+    hits, misses = share * trials, (1 - share) * trials
+    low = betaincinv(hits, misses + 1, 0.025) if hits > 0 else 0.0
+    high = betaincinv(hits + 1, misses, 0.975) if misses > 0 else 1.0
+    return Estimate(float(share), float(low), float(high))
+
+
+def effective_trials(hit: Bools, weights: Floats | None, groups: Ints | None) -> float:
+    """How many independent rows would pin down the share of hits as well as these rows do."""
+    if len(hit) == 0 or (weights is None and groups is None):
+        return len(hit)
+    w = np.ones(len(hit)) if weights is None else weights
+    units = np.arange(len(hit)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    sizes, share = np.bincount(units, w), w @ hit / w.sum()
+    least, most = sizes.sum() ** 2 / (sizes @ sizes), w.sum() ** 2 / (w @ w)
+    spread = np.sum(np.bincount(units, w * (hit - share)) ** 2) / w.sum() ** 2
+    if spread < 1e-18 or len(sizes) < 2:
+        return float(least)
+    return float(np.clip(share * (1 - share) / spread * (1 - 1 / len(sizes)), least, most))

@@ -1,0 +1,127 @@
+"""Linear and logistic regression, with polynomial terms and a penalty λ."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from diagwidgets.arrays import Bools, Floats, Matrix
+from diagwidgets.data.limits import check_size
+from diagwidgets.models.model import (
+    Knob,
+    Model,
+    Problem,
+    Subsets,
+    as_scores,
+    checked_count,
+    checked_lam,
+)
+from diagwidgets.models.newton import solve_newton
+from diagwidgets.models.ridge import solve_ridge
+
+_WIDEST_GRAM = 2000  # columns; wider ridge problems are solved iteratively
+
+
+@dataclass(frozen=True, eq=False)
+class LinearFits:
+    """``weights`` is fits × outputs × (1 + columns), intercept first, for x as it stands."""
+
+    weights: Floats
+    unbounded: Bools
+    classify: bool
+
+    def scores(self, x: Matrix, which: slice) -> Floats:
+        """See ``Fits.scores``."""
+        weights = self.weights[which]
+        flat = weights.reshape(-1, weights.shape[2])
+        z = flat[:, 1:] @ x.T if isinstance(x, np.ndarray) else (x @ flat[:, 1:].T).T.copy()
+        z += flat[:, :1]
+        return as_scores(z.reshape(*weights.shape[:2], -1), self.classify)
+
+
+@dataclass(frozen=True)
+class Polynomial(Model):
+    """What linear and logistic regression share."""
+
+    degree: int = 1
+    lam: float = 1.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "degree", checked_count(self.degree, "degree", 30))
+        object.__setattr__(self, "lam", checked_lam(self.lam))
+
+    @property
+    def knobs(self) -> dict[str, Knob]:
+        """λ and the degree."""
+        return super().knobs | {"degree": Knob("degree", tuple(range(1, 13)), "low")}
+
+    def check(self, width: int, outputs: int) -> None:
+        """Refuse more weights than the limit."""
+        check_size("weights", width * outputs, "The model", "Use fewer columns or classes.")
+
+    def fit(self, problem: Problem, subsets: Subsets, lams: Sequence[float]) -> LinearFits:
+        """Fit every subset at every λ."""
+        x, values, classify = problem.x, np.array(lams, dtype=float), bool(problem.classes)
+        dense = isinstance(x, np.ndarray)
+        if dense and not classify and min(x.shape) <= _WIDEST_GRAM:
+            weights = solve_ridge(problem, subsets, values)
+            unbounded = np.zeros(weights.shape[:3], dtype=bool)
+        else:
+            weights, unbounded = solve_newton(problem, subsets, values)
+        flat = weights.reshape(-1, problem.outputs, x.shape[1] + 1)
+        return LinearFits(flat, unbounded.ravel(), classify)
+
+
+@dataclass(frozen=True)
+class LinearRegression(Polynomial):
+    """Least squares with a ridge penalty: J + λ/2m · Σθ², as scikit-learn's ``Ridge(alpha=λ)``.
+
+    Parameters
+    ----------
+    degree : the highest power and cross term of the numeric columns.
+    lam : the penalty λ, 0 or more.
+    """
+
+    points: ClassVar[int] = 20
+
+    @property
+    def classifies(self) -> bool:
+        """Regression only."""
+        return False
+
+    def affordable_repeats(self, problem: Problem) -> float:
+        """A repeat costs one Gram matrix, and a solve for each size."""
+        m, n = problem.x.shape
+        if not isinstance(problem.x, np.ndarray):
+            return float(2e5 / max(problem.x.nnz, 1))
+        return float(2.5e9 / (m * (n + 10) ** 2 + 10 * min(m, n) ** 3))
+
+
+@dataclass(frozen=True)
+class LogisticRegression(Polynomial):
+    """Log loss with a ridge penalty, as scikit-learn's ``LogisticRegression(C=1/λ)``.
+
+    More than two classes use the softmax.
+
+    Parameters
+    ----------
+    degree : the highest power and cross term of the numeric columns.
+    lam : the penalty λ, 0 or more.
+    """
+
+    @property
+    def classifies(self) -> bool:
+        """Classification only."""
+        return True
+
+    def affordable_repeats(self, problem: Problem) -> float:
+        """A repeat costs some dozens of passes over the cells."""
+        return float(
+            1.1e6
+            / (
+                max(problem.x.size, 1)
+                * problem.outputs
+                * (1 if isinstance(problem.x, np.ndarray) else 5)
+            )
+        )

@@ -1,0 +1,235 @@
+"""A fully connected network with tanh hidden layers, trained by L-BFGS in float32."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from diagwidgets.arrays import Bools, Floats, Ints, Matrix
+from diagwidgets.data.limits import check_size
+from diagwidgets.data.sampling import generator
+from diagwidgets.models.batch import Batch, gather
+from diagwidgets.models.lbfgs import minimise
+from diagwidgets.models.model import (
+    Knob,
+    Model,
+    Problem,
+    Subsets,
+    as_scores,
+    checked_count,
+    checked_lam,
+    cost,
+    probabilities,
+)
+from diagwidgets.progress import steps
+
+ROUNDS = 150
+_CELLS = 2**19  # activations held at once: few enough to stay in cache
+Layer = tuple[Floats, Floats]  # weights (fits × outputs × inputs), biases (fits × outputs × 1)
+
+
+def layers(theta: Floats, shape: Sequence[int]) -> list[Layer]:
+    """Views of each layer in θ, which is fits × parameters."""
+    found, start = [], 0
+    for inputs, outputs in pairwise(shape):
+        middle = start + inputs * outputs
+        weights = theta[:, start:middle].reshape(len(theta), outputs, inputs)
+        found.append((weights, theta[:, middle : middle + outputs, None]))
+        start = middle + outputs
+    return found
+
+
+def forward(network: list[Layer], x: Matrix) -> list[Floats]:
+    """Each layer's activations, fits × units × rows; the last are the raw outputs.
+
+    x is rows × columns, shared by all fits, or fits × rows × columns.
+    """
+    activations: list[Floats] = []
+    for weights, biases in network:
+        if activations:
+            z = weights @ np.tanh(activations[-1], out=activations[-1])
+        elif isinstance(x, np.ndarray):
+            z = weights @ x.swapaxes(-1, -2)
+        else:
+            z = np.stack([(x @ w.T).T for w in weights])
+        z += biases
+        activations.append(z)
+    return activations
+
+
+def cost_and_gradient(
+    theta: Floats, shape: Sequence[int], x: Matrix, y: Floats, lams: Floats, classify: bool
+) -> tuple[Floats, Floats]:
+    """J + λ/2m · Σw² for each fit, and its gradient by backpropagation."""
+    m = y.shape[-1]
+    network, gradient = layers(theta, shape), np.zeros_like(theta)
+    sums, value = layers(gradient, shape), np.zeros(len(theta))
+    dense = isinstance(x, np.ndarray)
+    step = max(_CELLS // max(shape[1:]), 256) if dense else m
+    for start in range(0, m, step):
+        rows, target = x[..., start : start + step, :] if dense else x, y[..., start : start + step]
+        *hidden, z = forward(network, rows)
+        value += cost(z, target, classify)
+        delta = (probabilities(z) if classify else z) - target
+        for (weights, _), (to_weights, to_biases) in zip(network[::-1], sums[::-1], strict=True):
+            to_biases += delta.sum(axis=2, keepdims=True)
+            if hidden:
+                a = hidden.pop()
+                to_weights += delta @ a.swapaxes(1, 2)
+                back = weights.swapaxes(1, 2)
+                delta = back * delta if back.shape[2] == 1 else back @ delta
+                delta *= np.subtract(1, np.square(a, out=a), out=a)  # tanh′ = 1 − tanh²
+            else:
+                to_weights += delta @ rows if dense else np.stack([d @ rows for d in delta])
+    for (weights, _), (to_weights, _) in zip(network, sums, strict=True):
+        value += lams / 2 * np.einsum("foi,foi->f", weights, weights)
+        to_weights += lams[:, None, None] * weights
+    return value / m, gradient / m
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkFits:
+    """``theta`` is fits × parameters, for x and y as they stand."""
+
+    theta: Floats
+    shape: tuple[int, ...]
+    classify: bool
+
+    @property
+    def unbounded(self) -> Bools:
+        """Training always stops, so no fit is marked."""
+        return np.zeros(len(self.theta), dtype=bool)
+
+    def scores(self, x: Matrix, which: slice) -> Floats:
+        """See ``Fits.scores``."""
+        network = layers(self.theta[which], self.shape)
+        step = max(4 * _CELLS // (len(network[0][0]) * max(self.shape[1:])), 256)
+        z = [forward(network, x[i : i + step])[-1] for i in range(0, max(x.shape[0], 1), step)]
+        return as_scores(np.concatenate(z, axis=2), self.classify)
+
+
+@dataclass(frozen=True)
+class NeuralNetwork(Model):
+    """A network for regression or classification. λ penalises the weights, not the biases.
+
+    ``update`` and ``sweep`` also take ``width`` (units in every layer) and ``layers``.
+
+    Parameters
+    ----------
+    hidden : the number of units in each hidden layer.
+    lam : the penalty λ, 0 or more.
+    """
+
+    hidden: tuple[int, ...] = (16,)
+    lam: float = 1.0
+    degree: ClassVar[int] = 1  # type: ignore[misc]
+    points: ClassVar[int] = 8
+
+    def __post_init__(self) -> None:
+        given: Any = (self.hidden,) if isinstance(self.hidden, Integral) else self.hidden
+        if not isinstance(given, tuple | list) or not 1 <= len(given) <= 20:
+            raise ValueError(f"hidden must give 1 to 20 layer sizes, as in (16,); got {given!r}.")
+        hidden = tuple(checked_count(units, "A layer's width", 10_000) for units in given)
+        object.__setattr__(self, "hidden", hidden)
+        object.__setattr__(self, "lam", checked_lam(self.lam))
+
+    @property
+    def knobs(self) -> dict[str, Knob]:
+        """λ, the width and the number of layers."""
+        return {
+            "lam": Knob("lam", (0.0, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0), "high"),
+            "width": Knob("width", (1, 2, 4, 8, 16, 32, 64), "low"),
+            "layers": Knob("layers", (1, 2, 3, 4), "low"),
+        }
+
+    def parameters(self) -> dict[str, Any]:
+        """The fields, and the width and number of layers that they imply."""
+        return super().parameters() | {"width": self.hidden[0], "layers": len(self.hidden)}
+
+    def with_parameters(self, **changes: Any) -> Self:
+        """A copy with these parameters. Added layers are as wide as the last."""
+        width, depth = changes.pop("width", None), changes.pop("layers", None)
+        model = replace(self, **changes)
+        hidden = model.hidden if width is None else (width,) * len(model.hidden)
+        if depth is not None:
+            hidden = (hidden + hidden[-1:] * 20)[: checked_count(depth, "layers", 20)]
+        return replace(model, hidden=hidden)
+
+    def size(self, width: int, outputs: int) -> int:
+        """The number of weights and biases."""
+        return sum((a + 1) * b for a, b in pairwise((width, *self.hidden, outputs)))
+
+    def check(self, width: int, outputs: int) -> None:
+        """Refuse more weights than the limit."""
+        remedy = "Use narrower layers, or fewer columns."
+        check_size("weights", self.size(width, outputs), "The network", remedy)
+
+    def affordable_repeats(self, problem: Problem) -> float:
+        """A round costs a few passes over the weights for each row."""
+        m, n = problem.x.shape
+        return float(min(4e6 / (m * (self.size(n, problem.outputs) + 300)), 10))
+
+    def fit(self, problem: Problem, subsets: Subsets, lams: Sequence[float]) -> NetworkFits:
+        """Fit every subset at every λ, all from the same random start."""
+        (m, n), (orders, sizes, _) = problem.x.shape, subsets
+        shape, total = (n, *self.hidden, problem.outputs), self.size(n, problem.outputs)
+        theta = np.empty((len(sizes), len(orders), len(lams), total))
+        dense = isinstance(problem.x, np.ndarray)
+        for i, size in steps(list(enumerate(sizes)), "Training"):
+            rows = np.arange(m)[None] if subsets.is_whole(size, m) else orders[:, :size]
+            at_once = max(_CELLS // (size * max(shape[1:]) + 4 * total), 1)
+            repeats = max(at_once // len(lams), 1) if dense else 1
+            chunks = [
+                (slice(r, r + repeats), slice(j, j + at_once))
+                for r in range(0, len(rows), repeats)
+                for j in range(0, len(lams), at_once)
+            ]
+            for some, which in steps(chunks, "Training"):
+                theta[i, some, which] = _train(problem, shape, total, rows[some], lams[which])
+            theta[i, len(rows) :] = theta[i, 0]
+        return NetworkFits(theta.reshape(-1, total), shape, bool(problem.classes))
+
+
+def _train(
+    problem: Problem, shape: tuple[int, ...], total: int, rows: Ints, lams: Sequence[float]
+) -> Floats:
+    """repeats × λ × parameters. Training is in standardised units; the answer is not."""
+    batch, y = Batch(gather(problem.x, rows), problem.scaled), problem.targets(rows)
+    classify, fits = bool(problem.classes), len(rows) * len(lams)
+    y_mean, y_sd = y.mean(axis=2, keepdims=True), y.std(axis=2, keepdims=True)
+    if not classify:
+        y = (y - y_mean) / np.where(y_sd > 0, y_sd, 1)
+    mean = batch.mean * batch.dense  # centring would fill a sparse matrix
+
+    def per_fit(values: Floats) -> Floats:
+        return values if len(values) == 1 else np.repeat(values, len(lams), axis=0)
+
+    x = per_fit(batch.standardised()) if batch.dense else batch.x.multiply(batch.factor[0]).tocsr()
+    start, rng = np.zeros((fits, total), dtype=np.float32), generator(problem.seed, 7)
+    for weights, biases in layers(start, shape):  # Glorot's rule
+        bound = np.sqrt(6 / sum(weights.shape[1:]))
+        weights[:] = rng.uniform(-bound, bound, weights.shape[1:])
+        biases[:] = rng.uniform(-bound, bound, biases.shape[1:])
+    objective = partial(
+        cost_and_gradient,
+        shape=shape,
+        x=x.astype(np.float32),
+        y=per_fit(y).astype(np.float32),
+        lams=np.tile(np.array(lams, dtype=np.float32), len(rows)),
+        classify=classify,
+    )
+    with np.errstate(over="ignore", invalid="ignore"):  # a step that overflows is simply refused
+        theta = minimise(objective, start, ROUNDS).astype(float)
+    network = layers(theta, shape)
+    weights, biases = network[0]
+    weights *= per_fit(batch.factor)
+    biases -= weights @ per_fit(mean).swapaxes(1, 2)
+    if not classify:
+        weights, biases = network[-1]
+        weights *= per_fit(y_sd)
+        biases[:] = biases * per_fit(y_sd) + per_fit(y_mean)
+    return theta.reshape(len(rows), len(lams), total)

@@ -1,0 +1,72 @@
+"""Progress and cancelling for long loops: tqdm from code, a listener in a widget's worker."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import contextmanager
+from time import monotonic
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+PATIENCE = 1.0  # seconds before a bar appears
+
+
+class Cancelled(Exception):
+    """Raised by a listener to abandon the work that it watches."""
+
+
+class _State(threading.local):
+    def __init__(self) -> None:
+        self.loops: list[list[int]] = []  # [done, total] of each open loop, outermost first
+        self.listener: Callable[[str, float], None] | None = None
+        self.label = ""
+        self.started = 0.0
+        self.bar: Any = None
+
+
+_state = _State()
+
+
+@contextmanager
+def listening(listener: Callable[[str, float], None]) -> Iterator[None]:
+    """Send this thread's progress to ``listener(label, fraction)``, which may raise Cancelled."""
+    previous, _state.listener = _state.listener, listener
+    try:
+        yield
+    finally:
+        _state.listener = previous
+
+
+def steps(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
+    """Yield the items, reporting progress. Nested loops share the outermost one's bar."""
+    loop = [0, len(items) if isinstance(items, Sized) else total or 1]
+    loops, depth = _state.loops, len(_state.loops)
+    if depth == 0:
+        _state.label, _state.started = label, monotonic()
+    loops.append(loop)
+    try:
+        _report()
+        for item in items:
+            yield item
+            loop[0] += 1
+            _report()
+    finally:
+        del loops[depth:]
+        if depth == 0 and _state.bar is not None:
+            _state.bar.close()
+            _state.bar = None
+
+
+def _report() -> None:
+    if _state.listener is None and monotonic() - _state.started < PATIENCE:
+        return
+    fraction = 0.0
+    for done, total in reversed(_state.loops):
+        fraction = min((done + fraction) / max(total, 1), 1.0)
+    if _state.listener is not None:
+        _state.listener(_state.label, fraction)
+        return
+    if _state.bar is None:
+        from tqdm import tqdm
+
+        _state.bar = tqdm(desc=_state.label, total=1.0, leave=False, bar_format="{l_bar}{bar}|")
+    _state.bar.update(max(fraction - _state.bar.n, 0.0))

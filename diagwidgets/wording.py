@@ -1,0 +1,71 @@
+"""How numbers, lists and settings are written, the same everywhere."""
+
+import difflib
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+
+def number(value: float) -> str:
+    """Three significant digits; NaN reads "undefined"."""
+    if math.isnan(value):
+        return "undefined"
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    rounded = float(f"{value:.3g}") + 0.0
+    if rounded == 0:
+        text = "0"
+    elif 100 <= abs(rounded) < 1e6:
+        text = f"{rounded:,.0f}"
+    elif 1e-4 <= abs(rounded) < 100:
+        text = f"{rounded:#.3g}"
+    else:
+        mantissa, exponent = f"{rounded:.2e}".split("e")
+        text = f"{mantissa}e{int(exponent)}"
+    return text.replace("-", "−")
+
+
+def percent(share: float) -> str:
+    """A share between 0 and 1 as a percentage, never rounded up to 100%."""
+    if math.isnan(share):
+        return "undefined"
+    digits = 0 if 0.1 <= abs(share) <= 0.99 or share in (0, 1) else 1
+    return f"{0.999 if 0.999 < share < 1 else share:.{digits}%}"
+
+
+def count(n: int, noun: str) -> str:
+    """As in "1 row" and "1,200 rows"."""
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def listing(items: Iterable[Any], most: int = 5) -> str:
+    """The first few items, quoted, and how many more there are."""
+    values = [item.item() if hasattr(item, "item") else item for item in items]
+    shown = ", ".join(map(repr, values[:most]))
+    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
+
+
+def choices(wrong: Any, known: Iterable[Any]) -> str:
+    """The remedy for an unknown name: the nearest known one, or the list."""
+    names = [str(name) for name in known]
+    near = difflib.get_close_matches(str(wrong), names, n=1, cutoff=0.7)
+    return f"Did you mean {near[0]!r}?" if near else f"Choose from {listing(names, 14)}."
+
+
+def setting(value: Any) -> str:
+    """A parameter's value, short enough for a label."""
+    if isinstance(value, float):
+        return f"{value:g}"
+    if isinstance(value, tuple | list) and value and isinstance(value[0], str):
+        return listing(value, 3)
+    return str(value)
+
+
+def parameter(name: str) -> str:
+    """A parameter's name as it is printed."""
+    return "λ" if name == "lam" else name
+
+
+def settings(values: Mapping[str, Any]) -> str:
+    """As in "degree = 2, λ = 0.3"."""
+    return ", ".join(f"{parameter(name)} = {setting(value)}" for name, value in values.items())
