@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from diagwidgets.data.data import Data, code_groups, rank_order, tie_rows, type_columns
-from diagwidgets.data.errors import DataError
-from diagwidgets.data.notes import data_notes, encoding_notes
+from diagwidgets.data.leaks import giveaways
+from diagwidgets.data.notes import data_notes, encoding_notes, giveaway_note
+from diagwidgets.data.roles import GROUPS, ORDER, SPLIT, TARGET, read_roles
+from diagwidgets.data.source import as_source, keywords_as_source
 from diagwidgets.data.split import Split, are_shares, make_split
-from diagwidgets.data.table import Table, as_table
-from diagwidgets.data.target import read_target
+from diagwidgets.data.table import as_table
 from diagwidgets.datasets import Dataset
 from diagwidgets.diagnostics import design
 from diagwidgets.diagnostics.cache import Cache
@@ -85,35 +85,43 @@ class Experiment(Subject):
             raise ValueError(
                 f"n_jobs must be a number of processes, or -1 for all; got {n_jobs!r}."
             )
-        dataset = data if isinstance(data, Dataset) else None
-        self.name = dataset.name if dataset else Path(data).name if _is_path(data) else "Your data"
-        self.arguments = _as_code(
-            data, target, task=task, positive=positive, split=split, groups=groups,
-            order_by=order_by, folds=folds, ignore=ignore, kinds=kinds, seed=seed, n_jobs=n_jobs,
-        )  # fmt: skip
-        table = as_table(dataset.frame if dataset else data)
-        ignored = [ignore] if np.isscalar(ignore) else list(ignore)
-        if dataset:
-            target, ignored = (
-                dataset.target if target is None else target,
-                [*ignored, *dataset.ignore],
+        if split is None or isinstance(split, float):
+            raise ValueError(
+                f"split must be shares, as in (0.6, 0.2, 0.2), or each row's part; got {split!r}."
             )
-        if target is None:
+        dataset = data if isinstance(data, Dataset) else None
+        if target is None and dataset is None:
             raise TypeError("Say what to predict: pass a column name, or one value per row.")
-        roles = {"the target": target, "groups": groups, "order_by": order_by}
-        roles["the split"] = None if are_shares(split) else _per_row_split(split)
-        given = {role: table.per_row(v, role) for role, v in roles.items() if v is not None}
-        model = None if model is None else as_model(model)
-        typed = _read(table, given, ignored, kinds or {}, task, positive, model)
+        keywords = {
+            "task": task, "positive": positive, "split": split, "groups": groups,
+            "order_by": order_by, "folds": folds, "ignore": ignore, "kinds": kinds, "seed": seed,
+            "n_jobs": n_jobs,
+        }  # fmt: skip
+        self.arguments: list[str] = [
+            dataset.code if dataset else as_source(data, "data"),
+            *([] if target is None else [as_source(target, "target")]),
+            *keywords_as_source(keywords, Experiment.__init__.__kwdefaults__ or {}),
+        ]
+        self.name: str = Path(data).name if isinstance(data, str | os.PathLike) else "Your data"
+        ignored = _ignored(ignore, dataset, target)
+        if dataset:
+            self.name, data = dataset.name, dataset.frame
+            target = dataset.target if target is None else target
+
+        table, model = as_table(data), None if model is None else as_model(model)
+        own = None if are_shares(split) else split
+        roles = {TARGET: target, GROUPS: groups, ORDER: order_by, SPLIT: own}
+        classify = None if model is None else model.classifies
+        typed = read_roles(table, roles, ignored, kinds or {}, task, positive, classify)
         parts = make_split(
-            typed, given["the split"][0] if "the split" in given else split, folds, seed
+            typed, split if own is None else table.per_row(own, SPLIT)[0], folds, seed
         )
-        cache = Cache(max(CACHE_BYTES, 8 * table.frame.size))
-        model = as_model(model, typed.target.task)
+        cells = table.frame.size if table.sparse is None else 2 * table.sparse.nnz
+        cache, model = Cache(max(CACHE_BYTES, 8 * cells)), as_model(model, typed.target.task)
         setup = Setup(
             typed, parts, model, typed.usable, cache, seed=int(seed), n_jobs=n_jobs, dataset=dataset
         )
-        self._setup = setup.changed(metric=metric, target_error=target_error, **settings)
+        self._setup: Setup = setup.changed(metric=metric, target_error=target_error, **settings)
         design.check(self._setup)
         self._looks: list[Hashable] = []
         self.evaluation: Evaluation | None = None  # the latest look at the test rows
@@ -162,20 +170,24 @@ class Experiment(Subject):
     def _data_notes(self) -> list[str]:
         return data_notes(self._setup.data, self.split)
 
+    @cached_property
+    def _giveaways(self) -> list[Any]:
+        return giveaways(self._setup.data, self.split.train)
+
     @property
     def notes(self) -> list[str]:
         """What was inferred, dropped or looks wrong, naming the column."""
         setup = self._setup
-        found = (
-            []
-            if setup.raw
-            else encoding_notes(design.encoder(setup, design.final_fold(setup)), setup.columns)
-        )
+        found = [giveaway_note(setup.data, c) for c in self._giveaways if c in setup.columns]
+        if not setup.raw:
+            found += encoding_notes(design.encoder(setup, design.final_fold(setup)), setup.columns)
         if setup.chosen_metric is None and self.classes and not setup.model.probabilities:
             found.append("The model gives no probabilities, so the metric is misclassification.")
         return self._data_notes + found
 
     def _change(self, **settings: Any) -> bool:
+        if not settings:  # only the threshold moves, which must cost nothing
+            return False
         old, new = self._setup, self._setup.changed(**settings)
         design.check(new)
         if new.metric != old.metric and "target_error" not in settings:
@@ -246,7 +258,7 @@ class Experiment(Subject):
         """Write one self-contained HTML page. It shows a test score only if you have evaluated."""
         from diagwidgets.report import write_report
 
-        return write_report(self, path)
+        return Path(write_report(self, path))
 
     def _rows_at(self, positions: list[int]) -> pd.DataFrame:
         data = self._setup.data
@@ -259,60 +271,10 @@ class Experiment(Subject):
         return f"{self.title} · {self.model!r}"
 
 
-def _is_path(data: Any) -> bool:
-    return isinstance(data, str | os.PathLike)
-
-
-def _per_row_split(split: Any) -> Any:
-    if split is None or isinstance(split, float):
-        raise ValueError(
-            f"split must be shares, as in (0.6, 0.2, 0.2), or each row's part; got {split!r}."
-        )
-    return split
-
-
-def _read(
-    table: Table,
-    given: Mapping[str, tuple[pd.Series, Any]],
-    ignored: list[Any],
-    kinds: Mapping[Any, str],
-    task: str | None,
-    positive: Any,
-    model: Model | None,
-) -> Data:
-    """Type the target and the features. A column with another role is never a feature."""
-    taken = [table.find(name, "a column to ignore") for name in ignored]
-    taken += [name for _, name in given.values() if name is not None]
-    for values, name in given.values():  # df["y"] passed beside df is that column too
-        if name is None and values.name in table.frame and values.equals(table.frame[values.name]):
-            taken.append(values.name)
-    values, target_column = given["the target"]
-    target = read_target(values, task, positive, None if model is None else model.classifies)
-    if not target.known.any():
-        raise DataError(f"The target {target.name!r} is missing in every row.")
-    columns = type_columns(table, taken, kinds)
-    groups = grouped_by = order = None
-    if "groups" in given:
-        groups, grouped_by = code_groups(given["groups"][0]), given["groups"][1] or "groups"
-    if "order_by" in given:
-        order = rank_order(given["order_by"][0], target)
-    return Data(table, columns, target, target_column, tie_rows(columns, groups), grouped_by, order)
-
-
-def _as_code(data: Any, target: Any, **keywords: Any) -> list[str]:
-    """The arguments as Python source. What is too big to write out gets a variable's name."""
-
-    def source(value: Any, name: str) -> str:
-        small = isinstance(value, tuple | list | dict) and (
-            len(value) <= 3 or name in ("ignore", "kinds")
-        )
-        value = value.item() if isinstance(value, np.generic) else value
-        return repr(value) if small or np.isscalar(value) else name
-
-    first = (
-        data.code if isinstance(data, Dataset) else repr(str(data)) if _is_path(data) else "data"
-    )
-    defaults = Experiment.__init__.__kwdefaults__ or {}
-    written = {k: source(v, k) for k, v in keywords.items() if v is not None}
-    named = [f"{k}={text}" for k, text in written.items() if text != repr(defaults[k])]
-    return [first, *([] if target is None else [source(target, "target")]), *named]
+def _ignored(ignore: Any, dataset: Dataset | None, target: Any) -> list[Any]:
+    names = [] if ignore is None else [ignore] if np.isscalar(ignore) else list(ignore)
+    if dataset is None:
+        return names
+    # A set ignores the columns that describe its answer: to predict one is to give up the answer.
+    swapped = isinstance(target, str) and target in dataset.ignore
+    return [*names, *dataset.ignore, *([dataset.target] if swapped else [])]

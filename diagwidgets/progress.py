@@ -29,18 +29,23 @@ _state = _State()
 @contextmanager
 def listening(listener: Callable[[str, float], None]) -> Iterator[None]:
     """Send this thread's progress to ``listener(label, fraction)``, which may raise Cancelled."""
-    previous, _state.listener = _state.listener, listener
+    previous = _state.listener, _state.loops
+    _state.listener, _state.loops = listener, []
     try:
         yield
     finally:
-        _state.listener = previous
+        _state.listener, _state.loops = previous
 
 
 def steps(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
-    """Yield the items, reporting progress. Nested loops share the outermost one's bar."""
+    """Yield the items, reporting progress. Nested loops share the outermost one's bar.
+
+    Use it in a ``for`` statement. On Python 3.11 a comprehension that fails keeps its loop open
+    for as long as the traceback lives, and a notebook keeps the last one.
+    """
     loop = [0, len(items) if isinstance(items, Sized) else total or 1]
-    loops, depth = _state.loops, len(_state.loops)
-    if depth == 0:
+    loops = _state.loops
+    if not loops:
         _state.label, _state.started = label, monotonic()
     loops.append(loop)
     try:
@@ -50,8 +55,8 @@ def steps(items: Iterable[T], label: str, total: int | None = None) -> Iterator[
             loop[0] += 1
             _report()
     finally:
-        del loops[depth:]
-        if depth == 0 and _state.bar is not None:
+        loops[:] = [other for other in loops if other is not loop]
+        if not loops and _state.bar is not None:
             _state.bar.close()
             _state.bar = None
 

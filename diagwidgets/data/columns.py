@@ -13,7 +13,8 @@ from diagwidgets import wording
 from diagwidgets.arrays import Array, Ints
 from diagwidgets.data.errors import DataError
 from diagwidgets.data.labels import code_labels, find_labels
-from diagwidgets.data.parsing import parse_dates, parse_numbers
+from diagwidgets.data.parsing import day_orders, decimal_marks, parse_dates, parse_numbers
+from diagwidgets.data.text import count_words
 
 KINDS = ("number", "category", "boolean", "date", "text", "id")
 _ID_NAME = re.compile(
@@ -42,8 +43,18 @@ class Column:
         """The rows at these positions."""
         return replace(self, values=self.values[rows])
 
-    def read(self, values: pd.Series) -> "Column":
-        """New rows of this column, in its kind and with its levels."""
+    def read(self, values: pd.Series, original: pd.Series) -> "Column":
+        """New rows of this column, in its kind and with its levels.
+
+        ``original`` is the column as it was given: it shows what "1,234" or "01/02/2024" means.
+        """
+        if values.dtype.kind == original.dtype.kind == "O":
+            if self.kind == "number" and len(marks := decimal_marks(original)) == 1:
+                parsed = parse_numbers(values, decimal=marks.pop(), force=True)
+                values = _forced(parsed, values, "numbers")
+            elif self.kind == "date" and len(orders := day_orders(original)) == 1:
+                parsed = parse_dates(values, dayfirst=orders.pop(), force=True)
+                values = _forced(parsed, values, "dates")
         new = type_column(values, self.kind)
         if self.kind != "category":
             return new
@@ -59,6 +70,8 @@ def type_column(values: pd.Series, kind: str | None = None) -> Column:
         raise DataError(f"Unknown kind {kind!r} for {name!r}. {wording.choices(kind, KINDS)}")
     if types.is_complex_dtype(values.dtype):
         raise DataError(f"{name!r} holds complex numbers. Pass their real and imaginary parts.")
+    if isinstance(values.dtype, pd.SparseDtype):
+        values = values.sparse.to_dense()
     if kind is not None:
         return _as_kind(values, kind)
     if values.dtype == object:
@@ -74,9 +87,9 @@ def type_column(values: pd.Series, kind: str | None = None) -> Column:
     if isinstance(values.dtype, pd.CategoricalDtype):
         return _as_kind(values, "category")
     if (numbers := parse_numbers(values)) is not None:
-        return _as_kind(numbers.rename(name), "number", "holds numbers as text: read as numbers")
+        return _as_kind(numbers, "number", "holds numbers as text: read as numbers")
     if (dates := parse_dates(values)) is not None:
-        return type_column(dates.rename(name))
+        return type_column(dates)
     return _from_strings(values)
 
 
@@ -85,8 +98,11 @@ def _settle(values: pd.Series) -> pd.Series:
     inferred = types.infer_dtype(values, skipna=True)
     if inferred == "boolean":
         return values.astype("boolean")
-    if inferred in ("integer", "floating", "mixed-integer-float", "decimal", "empty"):
-        return values.where(values.notna(), np.nan).astype(float)
+    numeric = ("integer", "floating", "mixed-integer-float", "decimal")
+    if inferred in numeric or values.isna().all():
+        return pd.Series(values.to_numpy(float, na_value=np.nan), values.index, name=values.name)
+    if inferred == "timedelta":
+        return pd.to_timedelta(values)
     if inferred in ("date", "datetime"):
         return pd.to_datetime(values, utc=True)
     first = values.dropna().iloc[0]
@@ -102,6 +118,8 @@ def _is_numeric(values: pd.Series) -> bool:
 def _named_id(values: pd.Series) -> Column | None:
     """A column called something like "id": labels at best, never a quantity."""
     present = values.dropna()
+    if present.empty:
+        return None
     if types.is_float_dtype(values.dtype) and (present % 1 != 0).any():
         return None  # a measured index, say
     distinct = present.nunique()
@@ -116,15 +134,20 @@ def _named_id(values: pd.Series) -> Column | None:
 
 
 def _from_strings(values: pd.Series) -> Column:
+    """Text has many words or many phrases; an ID is one word that differs in each row."""
     present = values.dropna()
-    sample = present.iloc[:: max(len(present) // 1000, 1)].astype(str)
-    words = sample.str.split().str.len().mean() if len(sample) else 0
+    sample = present.iloc[:: max(len(present) // 300, 1)].tolist()
+    words = sum(count_words(str(cell)) for cell in sample) / max(len(sample), 1)
     distinct = present.nunique()
-    varied = distinct > 0.3 * len(present)
-    phrases = words >= 2 and distinct > 30 and (varied or words >= 3)
-    if phrases or (words >= 5 and varied):
+    variety = distinct / max(len(present), 1)
+    if (
+        (words >= 5 and variety > 0.3)
+        or (words >= 3 and distinct > 30)
+        or (words >= 2 and (distinct > 100 or (distinct > 30 and variety > 0.3)))
+        or (words >= 1.5 and distinct >= 10 and variety > 0.7)
+    ):
         return _as_kind(values, "text", "is free text: each common word is a 0/1 feature")
-    if distinct > 0.95 * len(present) and distinct >= 10:
+    if variety > 0.95 and distinct >= 10:
         return _as_kind(values, "id", "differs in nearly every row, so it is not a feature")
     return _as_kind(values, "category")
 
@@ -151,7 +174,8 @@ def _as_kind(values: pd.Series, kind: str, inference: str = "") -> Column:
         array = numeric.to_numpy(float, na_value=np.nan)
     elif kind == "date":
         if values.dtype.kind != "M":
-            values = _forced(parse_dates(_settle(values.astype(str)), force=True), values, "dates")
+            values = _forced(parse_dates(values, force=True), values, "dates")
+        notes += values.attrs.get("notes", [])
         days = (values.dt.tz_localize(None) - pd.Timestamp(0).as_unit("s")) / pd.Timedelta(days=1)
         array = days.to_numpy(float, na_value=np.nan)
     elif kind == "category":

@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from diagwidgets import wording
 from diagwidgets.arrays import Ints
 from diagwidgets.data.columns import Column, type_column
-from diagwidgets.data.errors import DataError
 from diagwidgets.data.labels import code_labels
 from diagwidgets.data.table import Table
 from diagwidgets.data.target import Target
+from diagwidgets.data.text import count_words
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,6 +26,7 @@ class Data:
     groups: Ints | None = None  # rows with one code stay on one side of every split
     grouped_by: Any = None  # None where the groups only tie identical texts
     order: Ints | None = None  # each row's rank in time
+    notes: tuple[str, ...] = ()
 
     @property
     def classes(self) -> Ints | None:
@@ -50,60 +50,25 @@ def type_columns(table: Table, skip: Iterable[Any], kinds: Mapping[Any, str]) ->
     if table.form == "texts":
         chosen.setdefault("text", "text")
     skipped = set(skip)
-    return {
+    columns = {
         name: type_column(values, chosen.get(name))
         for name, values in table.frame.items()
         if name not in skipped
     }
+    if table.form == "series" and not chosen:
+        return {name: _alone(column, table.frame[name]) for name, column in columns.items()}
+    return columns
+
+
+def _alone(column: Column, values: pd.Series) -> Column:
+    """Strings that are the whole of the data are texts, unless they are a few one-word labels."""
+    if values.dtype.kind != "O" or isinstance(values.dtype, pd.CategoricalDtype):
+        return column
+    phrases = any(count_words(str(level)) > 2 for level in column.levels)
+    return type_column(values, "text") if phrases or column.kind == "id" else column
 
 
 def code_groups(values: pd.Series) -> Ints:
     """A code per group; a row with no group is a group of its own."""
     codes = code_labels(values)[0]
     return np.where(codes < 0, codes.max() + 1 + np.arange(len(codes)), codes)
-
-
-def rank_order(values: pd.Series, target: Target) -> Ints:
-    """Each row's rank by a date or a number; equal values share a rank."""
-    if isinstance(values.dtype, pd.CategoricalDtype) and values.cat.ordered:
-        values = values.cat.codes.where(values.notna())
-    if isinstance(values.dtype, pd.DatetimeTZDtype):
-        values = values.dt.tz_convert("UTC")
-    column = type_column(values.rename("order_by"))
-    if column.kind not in ("number", "date"):
-        raise DataError(
-            f"order_by needs dates or numbers; got {wording.listing(values.dropna().unique(), 3)}. "
-            "Convert them with pandas.to_datetime."
-        )
-    gaps = np.flatnonzero(np.isnan(column.values) & target.known)
-    if len(gaps):
-        raise DataError(f"order_by is missing in rows {wording.listing(gaps)}. Fill or drop them.")
-    return np.unique(column.values, return_inverse=True)[1]
-
-
-def tie_rows(columns: Mapping[Any, Column], groups: Ints | None) -> Ints | None:
-    """The groups, joined so that rows with the same message stay together."""
-    usable = [column for column in columns.values() if column.kind != "id"]
-    texts = [column for column in usable if column.kind == "text"]
-    alone = len(texts) == len(usable)
-    # Beside other columns, a short text is a name or a title and not what makes the row.
-    words = [np.mean([len(text.split()) for text in c.values[:500]]) for c in texts]
-    if not texts or (not alone and max(words) < 4):
-        return groups
-    message = (
-        pd.Series(texts[int(np.argmax(words))].values).str.casefold().str.split().str.join(" ")
-    )
-    same = pd.factorize(message)[0]
-    repeats = np.bincount(same)[same]
-    stock = (message == "").to_numpy() | (not alone and repeats > max(0.05 * len(same), 10))
-    if not (repeats[~stock] > 1).any():
-        return groups
-    n = len(same)
-    same = np.where(stock, n + np.arange(n), same)
-    if groups is None:
-        return same
-    from scipy.sparse import coo_array, csgraph
-
-    size = 2 * n + int(groups.max()) + 1
-    links = coo_array((np.ones(n), (same, 2 * n + groups)), shape=(size, size))
-    return np.asarray(csgraph.connected_components(links, directed=False)[1][same])

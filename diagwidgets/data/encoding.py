@@ -54,6 +54,7 @@ class Encoder:
     indicators: list[Indicators] = field(default_factory=list)
     vocabularies: dict[Any, tuple[str, ...]] = field(default_factory=dict)
     sparse_width: int = 0
+    rows: int = 0  # how many it was learned from
 
     @property
     def scaled(self) -> int:
@@ -66,6 +67,12 @@ class Encoder:
         zero_one = sum(len(group.names) for group in self.indicators)
         words = sum(map(len, self.vocabularies.values()))
         return self.scaled + zero_one + words + self.sparse_width
+
+    @property
+    def dense(self) -> bool:
+        """Whether matrices are arrays. All are or none is: some estimators insist on that."""
+        rest = self.width - self.scaled
+        return self.sparse_width == 0 and rest <= DENSE_WIDTH and rest * self.rows <= 5e7
 
     @property
     def names(self) -> list[str]:
@@ -90,7 +97,8 @@ class Encoder:
         if self.degree > 1:
             check_size("polynomial terms", self.scaled, subject, "Lower the degree or use fewer.")
         remedy = "Lower the degree, or use fewer rows or columns."
-        check_size("cells", rows * self.scaled, f"{subject} and {rows:,} rows", remedy)
+        cells = rows * (self.width if self.dense else self.scaled)
+        check_size("cells", cells, f"{subject} and {rows:,} rows", remedy)
 
     def encode(
         self,
@@ -101,9 +109,7 @@ class Encoder:
     ) -> Matrix:
         """The matrix of these rows. ``known`` holds word vectors that are already made."""
         self.check_size(len(rows))
-        scaled = self.scaled
-        rest = self.width - scaled
-        dense = sparse is None and rest <= DENSE_WIDTH and rest * len(rows) <= 5e7
+        scaled, dense = self.scaled, self.dense
         x = np.zeros((len(rows), self.width if dense else scaled))
         self._write_numbers(columns, rows, x[:, :scaled])
         hot, start = [], scaled
@@ -149,7 +155,9 @@ def learn_encoder(
     columns: Sequence[Column], sparse: Matrix, rows: Ints, text: TextOptions
 ) -> tuple[Encoder, dict[Any, Matrix]]:
     """The encoder of degree 1 for these training rows, and their word vectors."""
-    encoder = Encoder(text=text, sparse_width=0 if sparse is None else sparse.shape[1])
+    encoder = Encoder(
+        text=text, sparse_width=0 if sparse is None else sparse.shape[1], rows=len(rows)
+    )
     vectors = {}
     for column in columns:
         name = column.name
@@ -191,14 +199,14 @@ def _calendar_aspects(days: Floats) -> list[str]:
 
 
 def _codes(column: Column, aspect: str, rows: Ints) -> Array:
-    values = column.values[rows]
+    values: Array = column.values[rows]
     if aspect == "level":
         return values
-    gaps = np.isnan(values)
+    gaps: Array = np.isnan(values)
     if aspect == "missing":
         return gaps.astype(int)
     if aspect == "true":
-        return (values == 1).astype(int)
+        return np.where(values == 1, 1, 0)
     hours = np.floor(np.where(gaps, 0, values) * 24 + 1e-6).astype(np.int64)
     if aspect == "month":
         codes = hours.astype("datetime64[h]").astype("datetime64[M]").astype(np.int64) % 12

@@ -1,7 +1,8 @@
 """Labels as people type them: "Yes", "yes" and "YES " are one label; "AA" and "Aa" are two."""
 
+import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,7 +12,8 @@ import pandas as pd
 from diagwidgets import wording
 from diagwidgets.arrays import Ints
 
-_SHORT_WORDS = {"no", "ok", "on", "y", "n", "t", "f", "m"}
+# One letter that is no usual abbreviation, or letters in pairs, as in genotypes: "AaBb".
+_CODE = re.compile(r"[^\W\dyntfm]|(?:([a-z])\1+)+")
 
 
 def tidy(label: Any) -> Any:
@@ -63,22 +65,14 @@ def _fold(label: Any) -> Any:
 
 
 def _case_matters(labels: Sequence[Any]) -> bool:
-    """Whether the labels that differ only by case are codes, not words typed carelessly.
-
-    Codes are such as "aA" or "AaBb", which nobody types for a word, or a column of nothing but
-    one- and two-letter labels that are no common abbreviation.
-    """
+    """Whether some labels that differ only by case are codes, not words typed carelessly."""
     texts = {label for label in labels if isinstance(label, str)}
-    by_fold = defaultdict(list)
-    for text in texts:
-        by_fold[text.casefold()].append(text)
-    clashes = {fold: group for fold, group in by_fold.items() if len(group) > 1}
-    if not clashes or clashes.keys() <= _SHORT_WORDS:
-        return False
-    odd = [
-        any(text not in (text.lower(), text.upper(), text.title(), text.capitalize()) for text in g)
-        for fold, g in clashes.items()
-        if len(fold) <= 8 and len(set(fold)) <= len(fold) / 2  # letters in pairs, as in genotypes
-    ]
-    paired = all(len(fold) == 1 or len(set(fold)) <= len(fold) / 2 for fold in clashes)
-    return any(odd) or (paired and all(len(text) <= 2 for text in texts))
+    spellings = Counter(text.casefold() for text in texts)
+    return any(_is_code(text) for text in texts if spellings[text.casefold()] > 1)
+
+
+def _is_code(text: str) -> bool:
+    """Such as "b", "Aa", or a key like "x7Qp", whose capitals fall where no word's would."""
+    scrambled = text not in (text.lower(), text.upper(), text.title(), text.capitalize())
+    key = scrambled and text.isalnum() and not text.isalpha()
+    return key or _CODE.fullmatch(text.casefold()) is not None

@@ -1,6 +1,7 @@
 """Text to values: columns of numbers and of dates, as people write them."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
@@ -209,8 +210,9 @@ def ambiguous_number(name: object, value: str) -> DataError:
 def _worth_trying(values: pd.Series, test: Callable[[str], bool]) -> bool:
     """Turn most columns away on a sample, spread out because rows may be sorted."""
     sample = values.iloc[:: len(values) // 100 + 1].dropna()
-    cells = [cell for cell in map(str, sample) if cell.strip().casefold() not in MISSING]
-    return sum(map(test, cells)) >= 0.3 * len(cells)
+    counts = Counter(map(str, sample.tolist()))
+    cells = {cell: n for cell, n in counts.items() if cell.strip().casefold() not in MISSING}
+    return sum(n for cell, n in cells.items() if test(cell)) >= 0.3 * sum(cells.values())
 
 
 def _distinct(values: pd.Series) -> tuple[pd.Series, Ints]:

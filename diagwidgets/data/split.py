@@ -68,13 +68,17 @@ def make_split(data: Data, split: Any, folds: int | None, seed: int) -> Split:
         parts = [parts[0], _unseen(data, parts[1], parts[0]), parts[2]]
         parts[2] = _unseen(data, parts[2], np.concatenate(parts[:2]))
         if lost := len(rows) - sum(map(len, parts)):
-            notes.append(f"{wording.count(lost, 'row')} left out: their groups began earlier.")
+            what = "text" if data.grouped_by is None else "group"
+            notes.append(
+                f"{wording.count(lost, 'row')} left out: an earlier part has their {what}."
+            )
     if not own and data.classes is not None and data.groups is None and data.order is None:
         parts = _each_class_in_training(data, parts)
     train, validation, test = parts
     made = [Fold(train, validation)] if folds is None else _folds(data, parts, folds, seed)
     for fold in made:
         _check_fold(data, fold)
+        fold.train.flags.writeable = fold.validation.flags.writeable = False
     return Split(train, validation, test, tuple(made), own, tuple(notes))
 
 

@@ -15,16 +15,13 @@ from diagwidgets.data.errors import DataError
 from diagwidgets.data.files import read_table
 from diagwidgets.data.limits import check_size
 
-# From pandas 3, a shallow copy is copied on write, and so is already private.
-_COPY_DEEPLY = int(pd.__version__.split(".")[0]) < 3
-
 
 @dataclass(frozen=True, eq=False)
 class Table:
     """The user's rows. A sparse matrix stays in ``sparse``, beside a frame with no columns."""
 
     frame: pd.DataFrame
-    form: str = "frame"  # what the user gave: "frame", "array", "texts" or "sparse"
+    form: str = "frame"  # as given: "frame", "series", "array", "texts", "sparse"
     sparse: Matrix = None
     notes: tuple[str, ...] = ()
 
@@ -53,9 +50,8 @@ class Table:
         if np.isscalar(given):
             name = self.find(given, role)
             return self.frame[name], name
-        return one_per_row(
-            given, self.frame.index if self.form == "frame" else len(self), role
-        ), None
+        labelled = self.form in ("frame", "series")
+        return one_per_row(given, self.frame.index if labelled else len(self), role), None
 
 
 def as_table(data: Any) -> Table:
@@ -70,13 +66,15 @@ def as_table(data: Any) -> Table:
     _check_shape(getattr(data, "shape", None) or (len(data) if isinstance(data, list) else 1,))
     form = "frame"
     if isinstance(data, pd.DataFrame):
-        frame = data.copy(deep=_COPY_DEEPLY)
+        frame = data.copy()  # deeply: a frame can be a view of an array that the user changes
     elif isinstance(data, pd.Series):
-        frame = data.to_frame("x" if data.name is None else data.name).copy()
+        frame, form = data.to_frame("x" if data.name is None else data.name).copy(), "series"
     elif hasattr(data, "get_columns"):  # Polars, without needing pyarrow
         frame = pd.DataFrame({column.name: column.to_numpy() for column in data.get_columns()})
-    elif isinstance(data, Mapping) or (isinstance(data, list) and data and type(data[0]) is dict):
-        frame = pd.DataFrame(data).copy()
+    elif hasattr(data, "column_names") and hasattr(data, "to_pandas"):  # an Arrow table
+        frame = data.to_pandas()
+    elif _has_named_fields(data):
+        frame = _from_fields(data)
     else:
         frame, form = _from_values(data)
     if len(frame) == 0:
@@ -101,6 +99,7 @@ def one_per_row(given: Any, index: pd.Index | int, role: str) -> pd.Series:
         series = pd.Series(values, copy=True)
     else:
         series = given.copy()
+        series.attrs = {}
     n = index if isinstance(index, int) else len(index)
     if len(series) != n:
         raise DataError(f"There are {n:,} rows but {len(series):,} values for {role}.")
@@ -128,7 +127,7 @@ def _as_array(values: Any) -> Any:
     if isinstance(values, Sequence) and any(isinstance(value, str) for value in values):
         return np.array(values, dtype=object)
     if isinstance(values, np.ma.MaskedArray):
-        return values.astype(float).filled(np.nan)
+        return np.ma.filled(values.astype(float), np.nan)
     try:
         return np.asarray(values)
     except ValueError as error:
@@ -141,6 +140,22 @@ def _check_shape(shape: tuple[int, ...]) -> None:
     if len(shape) == 2:
         check_size("columns", shape[1], "The data", "Pass fewer columns, or a sparse matrix.")
         check_size("cells", shape[0] * shape[1], "The data", remedy)
+
+
+def _has_named_fields(data: Any) -> bool:
+    """Whether this is a dict of columns, a list of dicts or a structured array."""
+    if isinstance(data, np.ndarray):
+        return data.dtype.names is not None
+    return isinstance(data, Mapping) or (
+        isinstance(data, list) and bool(data) and isinstance(data[0], Mapping)
+    )
+
+
+def _from_fields(data: Any) -> pd.DataFrame:
+    try:
+        return pd.DataFrame(data).copy()
+    except ValueError as error:
+        raise DataError("Give each column a list of values, all of one length.") from error
 
 
 def _from_values(data: Any) -> tuple[pd.DataFrame, str]:
@@ -161,9 +176,12 @@ def _from_values(data: Any) -> tuple[pd.DataFrame, str]:
 def _from_sparse(data: Any) -> Table:
     from scipy import sparse
 
+    if data.ndim != 2 or data.shape[0] == 0:
+        raise DataError(f"Expected a sparse matrix of rows × columns; got shape {data.shape}.")
     check_size("rows", data.shape[0], "The data", "Pass a sample of the rows.")
     check_size("cells", data.nnz, "The data", "Pass a sample of the rows.")
     matrix = sparse.csr_array(data, dtype=np.float64, copy=True)
+    matrix.sum_duplicates()
     if not np.isfinite(matrix.data).all():
         raise DataError("The sparse matrix holds NaN or infinite values. Replace them first.")
     return Table(pd.DataFrame(index=pd.RangeIndex(matrix.shape[0])), "sparse", matrix)

@@ -17,6 +17,7 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
 _LETTER = rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0900-\u0dff])"
 TOKEN = re.compile(rf"{_LETTER}+(?:['’@$]{_LETTER}+)*|[$£€!{_UNSPACED}]")
 _ASCII_TOKEN = re.compile(r"\w+(?:['@$]\w+)*|[$!]", re.ASCII)  # the same, and twice as fast
+_UNSPACED_PAIR = re.compile(rf"[{_UNSPACED}]{{2}}")
 _DISGUISES = str.maketrans("013457@$", "oieastas")
 _STOP_WORDS = (
     "a about after all also am an and any are as at be because been before but by can could did "
@@ -46,9 +47,10 @@ class TextOptions:
     unmask: bool = False
 
     def __post_init__(self) -> None:
-        for name in ("vocabulary", "stop_words"):
-            value = getattr(self, name)
-            if isinstance(value, Iterable) and not isinstance(value, str):
+        for name, value in list(vars(self).items()):
+            if isinstance(value, np.generic):
+                object.__setattr__(self, name, value.item())
+            elif isinstance(value, Iterable) and not isinstance(value, str):
                 words = sorted(value) if isinstance(value, set | frozenset) else value
                 object.__setattr__(self, name, tuple(map(str, words)))
         size: Any = len(self.vocabulary) if isinstance(self.vocabulary, tuple) else self.vocabulary
@@ -63,7 +65,7 @@ class TextOptions:
             "stem": bool | str,
         }
         for name, kind in allowed.items():
-            if not isinstance(getattr(self, name), kind):  # type: ignore[arg-type]
+            if not isinstance(getattr(self, name), kind):
                 raise ValueError(f"{name} must be True or False; got {getattr(self, name)!r}.")
         if isinstance(self.stem, str):
             import snowballstemmer
@@ -93,6 +95,11 @@ class TextOptions:
 TEXT_OPTIONS = tuple(field.name for field in fields(TextOptions))
 
 
+def count_words(text: str) -> int:
+    """About how many words a text has. In scripts with no spaces, two characters make one."""
+    return len(text.split()) + (0 if text.isascii() else len(_UNSPACED_PAIR.findall(text)))
+
+
 def word_vectors(
     texts: Iterable[str], options: TextOptions, vocabulary: Sequence[str] | None = None
 ) -> tuple[Matrix, tuple[str, ...]]:
@@ -109,6 +116,7 @@ def word_vectors(
     if vocabulary is None and isinstance(options.vocabulary, tuple):
         vocabulary = [word for word in dict.fromkeys(options.words(options.vocabulary)) if word]
     elif vocabulary is None:
+        assert isinstance(options.vocabulary, int)
         counts = np.bincount(present.indices, minlength=len(words))
         ranked = sorted(zip((-counts).tolist(), words.tolist(), strict=True))
         # A word in one text says nothing about another, unless there is nothing else to go on.

@@ -20,7 +20,7 @@ class Cache:
     """Drops the least recently used results first. Safe to share between threads."""
 
     def __init__(self, limit: int) -> None:
-        self.results = LRUCache(limit, getsizeof=_size)
+        self.results: Any = LRUCache(limit, getsizeof=_size)
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -61,7 +61,7 @@ def _size(value: Any) -> int:
     if hasattr(value, "indptr"):
         return int(12 * value.nnz)
     if hasattr(value, "memory_usage"):
-        return int(8 * value.size)
+        return int(8 * value.size) + 100
     if hasattr(value, "nbytes"):
         return int(value.nbytes) + 100
     if isinstance(value, tuple | list):

@@ -1,6 +1,6 @@
 """From a Setup to the matrices that its model is fitted and scored on."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -57,6 +57,11 @@ def encoder(setup: Setup, fold: int) -> Encoder:
 def check(setup: Setup) -> None:
     """Refuse a Setup that has no features or is past the limits, without building anything."""
     if setup.raw:
+        if _wants_texts(setup) and len(names := raw_columns(setup)) != 1:
+            raise DataError(
+                f"The model starts with a text vectoriser, so it takes one column; there are "
+                f"{len(names)}. Name the text with columns=, or use a ColumnTransformer."
+            )
         return
     found = encoder(setup, final_fold(setup))
     if found.width == 0:
@@ -82,23 +87,33 @@ def matrix(
 
 
 def raw_columns(setup: Setup) -> list[Any]:
-    """The columns that a Pipeline gets: those in use, and any ID that it asks for by name."""
-    asked = setup.model.named_columns() if isinstance(setup.model, Estimator) else set()
-    ids = asked - set(setup.data.usable)
-    return [name for name in setup.data.columns if name in setup.columns or name in ids]
+    """The columns that a Pipeline gets: those in use, and any ID that it asks for."""
+    every = list(setup.data.columns)
+    asked = setup.model.asks_for(every) if isinstance(setup.model, Estimator) else set()
+    used = set(setup.columns) | (asked - set(setup.data.usable))
+    return [name for name in every if name in used]
 
 
 def _raw(setup: Setup, table: Table) -> Matrix:
     if table.sparse is not None:
         return table.sparse
     frame, form = table.frame[raw_columns(setup)], setup.data.table.form
-    wants_texts = isinstance(setup.model, Estimator) and setup.model.wants_texts
-    if frame.shape[1] == 1 and (form == "texts" or wants_texts):
-        return frame.iloc[:, 0].fillna("")
+    if _wants_texts(setup) or (form == "texts" and frame.shape[1] == 1):
+        return frame.iloc[:, 0].astype(object).where(frame.iloc[:, 0].notna(), "")
     return frame.to_numpy() if form == "array" else frame
 
 
-@cached(lambda s: (s.features_key(), s.model.degree, s.raw and (*raw_columns(s), s.model)))
+def _wants_texts(setup: Setup) -> bool:
+    return isinstance(setup.model, Estimator) and setup.model.wants_texts
+
+
+def matrix_key(setup: Setup) -> Hashable:
+    """What decides the matrices."""
+    raw = setup.raw and (*raw_columns(setup), _wants_texts(setup))
+    return setup.features_key(), setup.model.degree, raw
+
+
+@cached(matrix_key)
 def design(setup: Setup, fold: int) -> Design:
     """A fold's matrices."""
     data, (train, validation) = setup.data, fold_rows(setup, fold)

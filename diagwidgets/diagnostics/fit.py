@@ -1,6 +1,5 @@
 """One fit on the training rows, and its predictions for the validation rows."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,12 +10,10 @@ import pandas as pd
 from diagwidgets import wording
 from diagwidgets.arrays import Array, Floats, Ints, ReadOnly
 from diagwidgets.data import polynomial
-from diagwidgets.data.columns import Column
-from diagwidgets.data.errors import DataError
-from diagwidgets.data.table import Table, as_table
 from diagwidgets.diagnostics.cache import cached
-from diagwidgets.diagnostics.design import Design, design, encoder, final_fold, matrix, raw_columns
+from diagwidgets.diagnostics.design import Design, design, encoder, final_fold, matrix
 from diagwidgets.diagnostics.metrics import predicted_class
+from diagwidgets.diagnostics.new_rows import read_rows
 from diagwidgets.diagnostics.predictions import Predictions
 from diagwidgets.diagnostics.setup import Setup
 from diagwidgets.diagnostics.trials import run
@@ -24,7 +21,7 @@ from diagwidgets.diagnostics.uncertainty import contributions
 from diagwidgets.models.linear import LinearFits
 from diagwidgets.models.model import Fits, Model, Subsets
 
-UNBOUNDED = "At λ = 0 the classes can be separated, so no fit is best: raise λ."
+UNBOUNDED = "At λ = 0 the classes can be separated, at least in part, so no fit is best: raise λ."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,7 +38,7 @@ class Fit:
 
     def predict(self, rows: Any) -> Floats:
         """Predictions for new rows: values, the positive class's score, or rows × classes."""
-        table, columns = _read_rows(self.setup, rows)
+        table, columns = read_rows(self.setup, rows)
         x = matrix(self.setup, final_fold(self.setup), np.arange(len(table)), (table, columns))
         return self.fits.scores(x, slice(None))[0]  # type: ignore[no-any-return]
 
@@ -88,7 +85,8 @@ class Fit:
 
     def __repr__(self) -> str:
         rows = wording.count(len(self.setup.split.fitted), "row")
-        return f"{self.setup.model!r}, fitted on {rows}.{f' {UNBOUNDED}' * self.unbounded}"
+        warning = f" {UNBOUNDED}" if self.unbounded else ""
+        return f"{self.setup.model!r}, fitted on {rows}.{warning}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,26 +200,3 @@ def predictions(setup: Setup) -> Predictions:
         positions=found.rows,
         columns={name: column.take(found.rows) for name, column in data.columns.items()},
     )
-
-
-def _read_rows(setup: Setup, rows: Any) -> tuple[Table, Mapping[Any, Column]]:
-    """New rows, typed as the Experiment's own were. Unnamed columns go by position."""
-    data, table = setup.data, as_table(rows)
-    if data.table.sparse is not None:
-        from scipy.sparse import csr_array
-
-        table = table if table.sparse is not None else as_table(csr_array(table.frame.to_numpy()))
-        if table.sparse.shape[1] != (width := data.table.sparse.shape[1]):
-            raise DataError(f"Expected {width:,} columns; got {table.sparse.shape[1]:,}.")
-        return table, {}
-    needed = raw_columns(setup) if setup.raw else list(setup.columns)
-    if table.form == "frame" and not isinstance(rows, pd.Series):
-        frame = table.frame[[table.find(name, "a feature") for name in needed]]
-        frame = frame.set_axis(needed, axis=1)
-    else:
-        width = table.frame.shape[1]
-        names = next((n for n in (list(data.columns), needed) if len(n) == width), None)
-        if names is None:
-            raise DataError(f"Expected rows × {len(needed)} columns; got {table.frame.shape}.")
-        frame = table.frame.set_axis(names, axis=1)
-    return Table(frame), {name: data.columns[name].read(frame[name]) for name in needed}

@@ -21,6 +21,7 @@ from diagwidgets.diagnostics.uncertainty import Estimate
 from diagwidgets.models.model import Subsets, checked_count
 
 REPEATS = (3, 5, 10, 20, 50)
+Cell = tuple[slice, slice]  # the sizes and repeats that one job fills in
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,7 +44,7 @@ class LearningCurve(ReadOnly):
         folds = self.setup.split.folds
         nth, fold = divmod(range(self.train.shape[1])[r], len(folds))
         order = _orders(self.setup, fold, nth + 1, self.shuffled)[nth]
-        return folds[fold].train[order[: self.sizes[i]]]
+        return np.asarray(folds[fold].train[order[: self.sizes[i]]])
 
     @property
     def forecaster(self) -> Forecaster:
@@ -67,12 +68,11 @@ class LearningCurve(ReadOnly):
 
     def __repr__(self) -> str:
         train, held = (wording.number(quantiles(a, 0.5)[-1]) for a in (self.train, self.validation))
+        warning = f" {UNBOUNDED}" if self.unbounded.any() else ""
         return (
             f"With {wording.count(int(self.sizes[-1]), 'training row')}, {self.setup.metric.label} "
             f"is {train} on them and {held} on validation rows (median of "
-            f"{wording.count(self.train.shape[1], 'repeat')})."
-            + f" {UNBOUNDED}"
-            * bool(self.unbounded.any())
+            f"{wording.count(self.train.shape[1], 'repeat')}).{warning}"
         )
 
 
@@ -117,7 +117,8 @@ def learning_curve(
     check_size("cells", rows, "The shuffling of this learning curve", "Use fewer repeats.")
     # An outside estimator is slow to fit again, so its previews are always kept for a widget.
     previews = previews or not setup.model.batched
-    return _curve(setup, chosen, repeats, validation == "matched", shuffle, previews)
+    curve = _curve(setup, chosen, repeats, validation == "matched", bool(shuffle), previews)
+    return curve if curve.setup == setup else replace(curve, setup=setup)  # target_error differs
 
 
 def _checked_sizes(setup: Setup, sizes: Any) -> tuple[int, ...]:
@@ -148,38 +149,20 @@ def _curve(
     shuffled: bool,
     previews: bool,
 ) -> LearningCurve:
-    model, folds = setup.model, setup.split.folds
-    cells: list[tuple[slice, slice]] = []  # where each job's outcome goes
+    cells: list[Cell] = []
 
     def jobs() -> Iterator[Trial]:
-        for fold in range(min(len(folds), repeats)):
-            mine = range(fold, repeats, len(folds))
-            made, subsets = (
-                design(setup, fold),
-                Subsets(_orders(setup, fold, len(mine), shuffled), sizes),
-            )
-            probe = preview(setup).probe if previews and fold == 0 else None
-            held = orders(setup, folds[fold].validation, len(mine), 5, fold) if matched else None
-            trial = Trial(model, made, subsets, [model.lam], setup.metric, setup.cut, probe, held)
-            every = slice(fold, None, len(folds))
-            if model.batched:
-                cells.append((slice(None), every))
-                yield trial
-                continue
-            for i, size in enumerate(sizes):
-                once = subsets.is_whole(size, len(made.problem.y)) and not matched
-                for nth, r in enumerate(mine[:1] if once else mine):
-                    cells.append((slice(i, i + 1), every if once else slice(r, r + 1)))
-                    problem, whole = alone(made.problem, subsets.orders[nth, :size])
-                    yield replace(
-                        trial,
-                        design=replace(made, problem=problem),
-                        subsets=whole,
-                        probe=probe if r == 0 else None,
-                        matched=None if held is None else held[nth : nth + 1],
-                    )
+        for fold in range(min(len(setup.split.folds), repeats)):
+            mine = slice(fold, repeats, len(setup.split.folds))
+            trial = _trial(setup, fold, len(range(repeats)[mine]), sizes, matched, shuffled)
+            if previews and fold == 0:
+                trial = replace(trial, probe=preview(setup).probe)
+            whole = [((slice(None), mine), trial)]
+            for cell, job in whole if setup.model.batched else _one_by_one(trial, mine):
+                cells.append(cell)
+                yield job
 
-    total = len(folds) if model.batched else len(sizes) * repeats
+    total = len(setup.split.folds) if setup.model.batched else len(sizes) * repeats
     outcomes: list[Outcome] = run(setup, jobs(), total, "Learning curve")
     train, validation = np.empty((2, len(sizes), repeats))
     unbounded = np.zeros(train.shape, dtype=bool)
@@ -189,3 +172,35 @@ def _curve(
     seen = [outcome.previews[:, 0] for outcome in outcomes if outcome.previews is not None]
     pictures = np.concatenate(seen) if seen else None
     return LearningCurve(setup, np.array(sizes), train, validation, unbounded, shuffled, pictures)
+
+
+def _trial(
+    setup: Setup, fold: int, repeats: int, sizes: Sequence[int], matched: bool, shuffled: bool
+) -> Trial:
+    """All of one fold's fits, as one job."""
+    subsets = Subsets(_orders(setup, fold, repeats, shuffled), sizes)
+    rows = setup.split.folds[fold].validation
+    held = orders(setup, rows, repeats, 5, fold) if matched else None
+    if held is not None and not shuffled:
+        held = np.sort(held, axis=1)
+    model = setup.model
+    made = design(setup, fold)
+    return Trial(model, made, subsets, [model.lam], setup.metric, setup.cut, matched=held)
+
+
+def _one_by_one(trial: Trial, repeats: slice) -> Iterator[tuple[Cell, Trial]]:
+    """The same fits as a job each, for an outside estimator. ``repeats`` are the trial's own."""
+    problem, subsets, held = trial.design.problem, trial.subsets, trial.matched
+    for i, size in enumerate(subsets.sizes):
+        once = subsets.is_whole(size, len(problem.y)) and held is None
+        for nth, order in enumerate(subsets.orders[:1] if once else subsets.orders):
+            r = repeats.start + nth * repeats.step
+            part, whole = alone(problem, order[:size])
+            job = replace(
+                trial,
+                design=replace(trial.design, problem=part),
+                subsets=whole,
+                probe=trial.probe if nth == 0 else None,
+                matched=None if held is None else held[nth : nth + 1],
+            )
+            yield (slice(i, i + 1), repeats if once else slice(r, r + 1)), job

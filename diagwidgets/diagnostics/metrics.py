@@ -5,7 +5,7 @@
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -31,7 +31,12 @@ class Metric:
     higher_is_better: bool = False
     perfect: float = 0.0
     squared: bool = False  # it depends on the rows only through their means and covariances
-    source: Any = None  # the user's callable
+    source: Any = field(default=None, compare=False)  # the user's callable
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """A built-in metric is the same object after pickling."""
+        builtin = METRICS.get(self.name) is self
+        return (_builtin, (self.name,)) if builtin else super().__reduce_ex__(protocol)
 
     def __call__(self, y: Array, scores: Floats, cut: float) -> Any:
         if self.per_row is not None:
@@ -71,7 +76,8 @@ def _rmse(y: Array, scores: Floats, cut: float) -> Any:
 
 
 def _r2(y: Array, scores: Floats, cut: float) -> Any:
-    return 1 - ranking.ratio(_squared(y, scores, cut).mean(axis=-1), y.var(axis=-1))
+    variance = (y - y[..., :1]).var(axis=-1)  # exactly 0 if y is constant
+    return 1 - ranking.ratio(_squared(y, scores, cut).mean(axis=-1), variance)
 
 
 def _log_loss(y: Array, scores: Floats, cut: float) -> Any:
@@ -138,6 +144,10 @@ METRICS = {
 }
 
 
+def _builtin(name: str) -> Metric:
+    return METRICS[name]
+
+
 def available(classification: bool, probabilities: bool) -> list[str]:
     """The names of the metrics that suit a task and a model; the default comes first."""
     names = [name for name, metric in METRICS.items() if metric.classification == classification]
@@ -169,16 +179,15 @@ def _call(function: Any, labels: bool, y: Array, scores: Floats, cut: float) -> 
 def _from_callable(function: Any, y: Array, classes: int) -> Metric:
     """Try the function on good and bad predictions, to learn what it takes and which way is up."""
     name = getattr(function, "__name__", "metric").strip("<>").replace("lambda", "metric")
+    name = f"your {name}" if name in METRICS else name  # or it would be taken for ours
     if classes:
         exact = np.eye(classes)[y] if classes > 2 else y.astype(float)
         wrong = np.roll(exact, 1, axis=1) if classes > 2 else 1 - exact
         good, bad = 0.9 * exact + 0.1 * wrong, 0.1 * exact + 0.9 * wrong
     else:
         exact = y.astype(float)
-        good, bad = (
-            0.99 * exact + 0.01 * exact.mean(),
-            np.sort(exact)[::-1][exact.argsort().argsort()],
-        )
+        good = 0.99 * exact + 0.01 * exact.mean()
+        bad = np.sort(exact)[::-1][exact.argsort().argsort()]  # the largest for the smallest
     failure = None
     for labels in (False, True) if classes else (False,):
         overall = partial(_call, function, labels)

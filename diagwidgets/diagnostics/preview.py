@@ -9,7 +9,14 @@ import pandas as pd
 from diagwidgets.arrays import Floats, Ints, Matrix
 from diagwidgets.data.table import Table
 from diagwidgets.diagnostics.cache import cached
-from diagwidgets.diagnostics.design import fold_rows, matrix, orders, raw_columns, subset_orders
+from diagwidgets.diagnostics.design import (
+    fold_rows,
+    matrix,
+    matrix_key,
+    orders,
+    raw_columns,
+    subset_orders,
+)
 from diagwidgets.diagnostics.setup import Setup
 
 POINTS = 400  # of each part; only the drawing is thinned, never the numbers
@@ -30,7 +37,7 @@ class Preview:
     probe: Matrix
 
 
-@cached(Setup.fit_key)
+@cached(matrix_key)
 def preview(setup: Setup) -> Preview:
     """The preview for the first fold."""
     data, (train, validation) = setup.data, fold_rows(setup, 0)
@@ -42,12 +49,14 @@ def preview(setup: Setup) -> Preview:
     numeric = all(c.kind == "number" and np.isfinite(c.values[rows]).any() for c in columns)
     if len(columns) not in drawable or not numeric:
         return Preview(train, validation, (), (), matrix(setup, 0, rows))
-    grid = []
+    grid, probed = [], []
     for column in columns:
         low, high = np.nanmin(column.values[rows]), np.nanmax(column.values[rows])
         margin = 0.04 * (high - low) or 1.0
         grid.append(np.linspace(low - margin, high + margin, 160 if len(columns) == 1 else 56))
-    mesh = {c.name: values.ravel() for c, values in zip(columns, np.meshgrid(*grid), strict=True)}
+        # A Pipeline may take a logarithm, say, so it is never asked about values out of range.
+        probed.append(grid[-1].clip(low, high) if setup.raw else grid[-1])
+    mesh = {c.name: v.ravel() for c, v in zip(columns, np.meshgrid(*probed), strict=True)}
     new = Table(pd.DataFrame(mesh)), {c.name: replace(c, values=mesh[c.name]) for c in columns}
     probe = matrix(setup, 0, np.arange(len(new[0])), new)
     return Preview(train, validation, tuple(mesh), tuple(grid), probe)

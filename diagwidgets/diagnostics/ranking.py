@@ -27,12 +27,11 @@ class Ranked:
 
     def steps(self) -> tuple[Floats, Array]:
         """The distinct scores, and what ``reaching`` gives for them."""
-        first = np.flatnonzero(
-            np.append(True, self.scores[1:] != self.scores[:-1])[: len(self.scores)]
-        )
-        return self.scores[first], len(self.scores) - first if self.tail is None else self.tail[
-            first
-        ]
+        new = np.ones(len(self.scores), dtype=bool)
+        new[1:] = self.scores[1:] != self.scores[:-1]
+        first = np.flatnonzero(new)
+        reaching = len(self.scores) - first if self.tail is None else self.tail[first]
+        return self.scores[first], reaching
 
 
 def rank(scores: Floats, chosen: Bools, weights: Floats | None = None) -> Ranked:

@@ -52,7 +52,7 @@ class Setup:
     @property
     def cut(self) -> float:
         """The threshold that curves use: 0.5 for probabilities, 0 for margins."""
-        return 0.5 if self.model.probabilities else 0.0
+        return self.model.cut
 
     @property
     def has_text(self) -> bool:
@@ -68,7 +68,8 @@ class Setup:
         """Every setting that ``changed`` takes, with its value."""
         own = {"model": self.model, "metric": self.chosen_metric, "columns": self.columns}
         text = vars(self.text) if self.has_text and not self.raw else {}
-        return own | {"target_error": self.target_error} | text | self.model.parameters()
+        # Ours come last, and win: a Pipeline may have a step called "model".
+        return self.model.parameters() | text | own | {"target_error": self.target_error}
 
     def changed(self, **changes: Any) -> "Setup":
         """A copy with these settings. Raises, naming the cause, if one is unknown or unfit."""
@@ -95,7 +96,8 @@ class Setup:
             return new
         y = self.data.target.y[self.split.train]
         if callable(chosen):  # it is tried out on a few rows, which must hold every class
-            y = np.append(y[:200], np.unique(y)[:200])
+            classes = len(self.data.target.classes)
+            y = np.append(y[:200], np.arange(classes) if classes else [y.min(), y.max()])
         metric = find_metric(chosen, y, len(self.data.target.classes), new.model.probabilities)
         return replace(new, metric=metric, chosen_metric=chosen)
 

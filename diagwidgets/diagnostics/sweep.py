@@ -1,8 +1,9 @@
 """Training and validation error over a grid of settings."""
 
+import copy
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
 from typing import Any
@@ -17,7 +18,8 @@ from diagwidgets.diagnostics.cache import cached
 from diagwidgets.diagnostics.design import Design, check, design, encoder
 from diagwidgets.diagnostics.fit import UNBOUNDED, validation_errors
 from diagwidgets.diagnostics.preview import preview
-from diagwidgets.diagnostics.setup import Setup
+from diagwidgets.diagnostics.ranking import ratio
+from diagwidgets.diagnostics.setup import Setup, as_model
 from diagwidgets.diagnostics.trials import Trial, can_condense, run
 from diagwidgets.diagnostics.uncertainty import standard_error
 from diagwidgets.models import Estimator
@@ -77,9 +79,8 @@ class Sweep(ReadOnly):
     @property
     def shortfall(self) -> Floats:
         """Validation error turned so that lower is better; ∞ where it is undefined."""
-        return np.nan_to_num(
-            self.setup.metric.shortfall(self.validation), nan=np.inf, posinf=np.inf
-        )  # type: ignore[no-any-return]
+        shortfall = self.setup.metric.shortfall(self.validation)
+        return np.where(np.isnan(shortfall), np.inf, shortfall)
 
     def _simplest_within(self, slack: float) -> tuple[int, ...]:
         """The model's size decides before its λ; where neither does, validation error."""
@@ -91,22 +92,30 @@ class Sweep(ReadOnly):
 
     def to_frame(self) -> pd.DataFrame:
         """One row per cell."""
-        frame = pd.DataFrame(list(product(*self.grid.values())), columns=list(self.grid))
-        return frame.assign(train=self.train.ravel(), validation=self.validation.ravel())
+        frame = pd.DataFrame(list(product(*self.grid.values())), None, list(self.grid), object)
+        return frame.infer_objects().assign(
+            train=self.train.ravel(), validation=self.validation.ravel()
+        )
+
+    def _worded(self, setting: Mapping[str, Any]) -> str:
+        """An estimator's lam goes by its own name, such as max_depth."""
+        model = self.setup.model
+        lam = model.param if isinstance(model, Estimator) and model.param else "lam"
+        return wording.settings({lam if k == "lam" else k: v for k, v in setting.items()})
 
     def __repr__(self) -> str:
-        error = wording.number(self.validation[self.best_cell])
+        error, noise = map(wording.number, (self.validation[self.best_cell], self.standard_error))
         text = (
-            f"Best of {wording.count(self.train.size, 'setting')}: {wording.settings(self.best)}, "
-            f"with validation {self.setup.metric.label} {error} ± {wording.number(self.standard_error)}."
+            f"Best of {wording.count(self.train.size, 'setting')}: {self._worded(self.best)}, "
+            f"with validation {self.setup.metric.label} {error} ± {noise}."
         )
         if self.simplest_cell != self.best_cell:
-            text += f" The simplest within that noise: {wording.settings(self.simplest)}."
-        return text + f" {UNBOUNDED}" * bool(self.unbounded.any())
+            text += f" The simplest within that noise: {self._worded(self.simplest)}."
+        return f"{text} {UNBOUNDED}" if self.unbounded.any() else text
 
 
 def simpler_end(setup: Setup, name: str) -> str | None:
-    """ "high" or "low": the end of a setting at which the model is simpler, if known."""
+    """The end of a setting, "high" or "low", at which the model is simpler, if known."""
     if isinstance(setup.model, Estimator) and name in setup.model.parameters():
         return setup.model.simpler_end(name)
     return _SIMPLER.get(name)
@@ -123,14 +132,15 @@ def complexity(setup: Setup, name: str, values: tuple[Any, ...]) -> Floats:
 
     if end is None:
         return np.zeros(len(values))
-    return np.array([size(value) for value in values]) * (1 if end == "low" else -1)
+    sign = 1 if end == "low" else -1
+    return np.array([sign * size(value) for value in values])
 
 
 def sweep(setup: Setup, grid: Mapping[str, Any], previews: bool = False) -> Sweep:
     """Fit every combination of the settings in ``grid``."""
     if not grid:
         raise TypeError("Say what to sweep, as in sweep(lam=[0.1, 1, 10]).")
-    axes = []
+    axes = {}
     for name, given in grid.items():
         if name in ("metric", "target_error"):
             raise TypeError(
@@ -138,30 +148,35 @@ def sweep(setup: Setup, grid: Mapping[str, Any], previews: bool = False) -> Swee
             )
         if isinstance(given, str) or not np.iterable(given) or not (values := list(given)):
             raise ValueError(f"Give {name} a list of values to try; got {given!r}.")
-        axes.append((name, tuple(map(_hashable, values))))
-    fits = math.prod(len(values) for _, values in axes) * len(setup.split.folds)
+        axes[name] = tuple(
+            as_model(v, setup.data.target.task) if name == "model" else _frozen(v) for v in values
+        )
+    fits = math.prod(len(values) for values in axes.values()) * len(setup.split.folds)
     check_size("fits", fits, "This sweep", "Try fewer values.")
-    return _sweep(setup, _Axes(axes), previews)
+    found = _sweep(setup, _Grid(repr(axes), axes), previews)
+    return found if found.setup == setup else replace(found, setup=setup)  # target_error differs
 
 
-class _Axes(list[tuple[str, tuple[Any, ...]]]):
-    """A grid as a cache key. Its repr tells 1 from True and 1.0, and takes dicts as values."""
+@dataclass(frozen=True)
+class _Grid:
+    """A grid as a cache key. Its text tells 1 from True and 1.0, and hashes where dicts do not."""
 
-    def __hash__(self) -> int:  # type: ignore[override]
-        return hash(repr(self))
+    text: str
+    axes: dict[str, tuple[Any, ...]] = field(hash=False)
 
 
-def _hashable(value: Any) -> Any:
-    if isinstance(value, list | np.ndarray | pd.Index):
-        return tuple(map(_hashable, value))
-    return value.item() if isinstance(value, np.generic) else value
+def _frozen(value: Any) -> Any:
+    """A value that the caller can no longer change."""
+    if isinstance(value, list | np.ndarray | pd.Index | pd.Series):
+        return tuple(map(_frozen, value))
+    return value.item() if isinstance(value, np.generic) else copy.deepcopy(value)
 
 
 @cached(Setup.score_key)
-def _sweep(setup: Setup, axes: _Axes, previews: bool) -> Sweep:
-    grid, folds = dict(axes), setup.split.folds
+def _sweep(setup: Setup, key: _Grid, previews: bool) -> Sweep:
+    grid, folds = key.axes, setup.split.folds
     batched = "lam" in grid and setup.model.batched and "model" not in grid
-    outer = {name: values for name, values in axes if not (batched and name == "lam")}
+    outer = {name: values for name, values in grid.items() if not (batched and name == "lam")}
     lams = [checked_lam(lam) for lam in grid["lam"]] if batched else None
     cells = [setup.changed(**dict(zip(outer, c, strict=True))) for c in product(*outer.values())]
     for cell in cells:
@@ -184,16 +199,20 @@ def _sweep(setup: Setup, axes: _Axes, previews: bool) -> Sweep:
 
     outcomes = run(setup, jobs(), len(folds) * len(cells), "Sweeping")
     shape = [len(values) for values in outer.values()] + ([len(grid["lam"])] if batched else [])
-    shares = [len(fold.validation) for fold in folds]
+    rows = np.array([len(fold.validation) for fold in folds])
+    shares = rows / rows.sum()
 
     def mean(per_job: list[Any]) -> Floats:
-        values = np.average(np.reshape(per_job, (len(folds), *shape)), axis=0, weights=shares)
+        """Over the folds in which the metric is defined: one may hold no positive row."""
+        each = np.moveaxis(np.reshape(per_job, (len(folds), *shape)), 0, -1).astype(float)
+        defined = ~np.isnan(each)
+        values: Floats = ratio(np.where(defined, each, 0) @ shares, defined @ shares)
         return np.moveaxis(values, -1, list(grid).index("lam")) if batched else values
 
     seen = [outcome.previews[0] for outcome in outcomes if outcome.previews is not None]
     return Sweep(
         setup,
-        grid,
+        dict(grid),
         mean([outcome.train for outcome in outcomes]),
         mean([outcome.validation for outcome in outcomes]),
         mean([outcome.unbounded for outcome in outcomes]) > 0,

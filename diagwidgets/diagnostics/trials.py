@@ -1,6 +1,7 @@
 """Fit a model on many subsets and λ, and score every fit. All curves come through here."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -12,7 +13,7 @@ from diagwidgets.diagnostics.design import Design
 from diagwidgets.diagnostics.metrics import Metric
 from diagwidgets.diagnostics.setup import Setup
 from diagwidgets.models import LinearRegression
-from diagwidgets.models.estimator import take_rows
+from diagwidgets.models.fitted import FitError, take_rows
 from diagwidgets.models.model import Fits, Model, Problem, Subsets
 from diagwidgets.models.ridge import condense
 from diagwidgets.progress import steps
@@ -63,7 +64,7 @@ class Trial:
         previews = weights = None
         if self.probe is not None:
             firsts = (slice(i * count, i * count + shape[2]) for i in range(len(sizes)))
-            previews = np.stack([fits.scores(self.probe, which) for which in firsts])
+            previews = np.stack([self._preview(fits, which) for which in firsts])
             weights = getattr(fits, "weights", None)
         return Outcome(
             train.reshape(shape),
@@ -72,6 +73,15 @@ class Trial:
             previews,
             weights,
         )
+
+    def _preview(self, fits: Fits, which: slice) -> Floats:
+        """NaN if an estimator refuses the made-up rows: a picture must not cost the curve."""
+        try:
+            return fits.scores(self.probe, which)
+        except FitError:
+            classes = self.design.problem.outputs
+            shape = len(self.lams), self.probe.shape[0]
+            return np.full(shape if classes == 1 else (*shape, classes), np.nan)
 
     def _errors(
         self, fits: Fits, first: int, count: int, x: Matrix, y: Array, rows: Ints | None = None
@@ -104,11 +114,15 @@ def can_condense(model: Model, metric: Metric, x: Matrix) -> bool:
 def run(setup: Setup, jobs: Iterable[Callable[[], T]], total: int, label: str) -> list[T]:
     """Run jobs in order: the engine's here, an outside estimator's through joblib."""
     if setup.model.batched or total == 1:
-        return [job() for job in steps(jobs, label, total)]
+        results = []
+        for job in steps(jobs, label, total):
+            results.append(job())
+        return results
     from joblib import Parallel, delayed
 
     parallel = Parallel(n_jobs=setup.n_jobs, return_as="generator")
-    return list(steps(parallel(delayed(job)() for job in jobs), label, total))
+    with closing(parallel(delayed(job)() for job in jobs)) as finished:  # or the rest would run on
+        return list(steps(finished, label, total))
 
 
 def alone(problem: Problem, rows: Ints) -> tuple[Problem, Subsets]:

@@ -64,6 +64,7 @@ class Polynomial(Model):
         """Fit every subset at every λ."""
         x, values, classify = problem.x, np.array(lams, dtype=float), bool(problem.classes)
         dense = isinstance(x, np.ndarray)
+        subsets.check_weights(len(lams) * problem.outputs * (x.shape[1] + 1))
         if dense and not classify and min(x.shape) <= _WIDEST_GRAM:
             weights = solve_ridge(problem, subsets, values)
             unbounded = np.zeros(weights.shape[:3], dtype=bool)
@@ -117,11 +118,5 @@ class LogisticRegression(Polynomial):
 
     def affordable_repeats(self, problem: Problem) -> float:
         """A repeat costs some dozens of passes over the cells."""
-        return float(
-            1.1e6
-            / (
-                max(problem.x.size, 1)
-                * problem.outputs
-                * (1 if isinstance(problem.x, np.ndarray) else 5)
-            )
-        )
+        per_cell = 1 if isinstance(problem.x, np.ndarray) else 5
+        return float(1.1e6 / (max(problem.x.size, 1) * problem.outputs * per_cell))

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self
 import numpy as np
 
 from diagwidgets.arrays import Array, Bools, Floats, Ints, Matrix
+from diagwidgets.data.limits import check_size
 
 LAMBDAS = (0.0, *(float(f"{digit}e{power}") for power in range(-3, 4) for digit in (1, 3)), 1e4)
 
@@ -45,6 +46,11 @@ class Subsets(NamedTuple):
     def is_whole(self, size: int, rows: int) -> bool:
         """Whether every subset of this size is all the rows, so that one fit serves them all."""
         return size == rows and not self.resampled
+
+    def check_weights(self, each: int) -> None:
+        """Refuse to hold more weights than fit in memory, at ``each`` for every subset."""
+        cells = len(self.sizes) * len(self.orders) * each
+        check_size("cells", cells, "The table of weights", "Use fewer sizes, repeats or values.")
 
     @classmethod
     def whole(cls, rows: int) -> Self:
@@ -95,8 +101,13 @@ class Model(ABC):
 
     @property
     def probabilities(self) -> bool:
-        """Whether a classifier's scores are probabilities, as opposed to margins."""
+        """Whether a classifier's scores are probabilities, as opposed to margins or votes."""
         return True
+
+    @property
+    def cut(self) -> float:
+        """The score from which a row is positive, unless a threshold says otherwise."""
+        return 0.5
 
     @property
     def knobs(self) -> dict[str, Knob]:
@@ -134,10 +145,10 @@ def probabilities(z: Floats) -> Floats:
     if z.shape[-2] == 1:
         p = np.exp(-np.maximum(z, -80.0 if z.dtype == np.float32 else -700.0))
         p += 1
-        return np.reciprocal(p, out=p)
+        return np.asarray(np.reciprocal(p, out=p))
     p = np.exp(z - z.max(axis=-2, keepdims=True))
     p /= p.sum(axis=-2, keepdims=True)
-    return p
+    return np.asarray(p)
 
 
 def cost(z: Floats, y: Floats, classify: bool) -> Floats:

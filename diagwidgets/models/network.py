@@ -177,6 +177,7 @@ class NeuralNetwork(Model):
         """Fit every subset at every λ, all from the same random start."""
         (m, n), (orders, sizes, _) = problem.x.shape, subsets
         shape, total = (n, *self.hidden, problem.outputs), self.size(n, problem.outputs)
+        subsets.check_weights(len(lams) * total)
         theta = np.empty((len(sizes), len(orders), len(lams), total))
         dense = isinstance(problem.x, np.ndarray)
         for i, size in steps(list(enumerate(sizes)), "Training"):

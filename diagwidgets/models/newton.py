@@ -127,7 +127,7 @@ def _minimise(batch: Batch, y: Floats, lam: float, classify: bool, guess: Soluti
             )
             stale = used > (4 if y.shape[1] == 1 else 10)
         slope = _dot(gradient, step)
-        length = np.ones((len(y), 1, 1))
+        length: Floats = np.ones((len(y), 1, 1))
         if classify and np.abs(change).max() > 0.5:  # a shorter step is sure to go downhill
             length = _backtrack(objective, z, change, theta, step, slope)
         theta, z = theta + length * step, z + length * change
@@ -137,7 +137,8 @@ def _minimise(batch: Batch, y: Floats, lam: float, classify: bool, guess: Soluti
         active &= ~unbounded & (size * (np.minimum(size, 1) * classify + error) > tolerance)
         if not active.any():
             break
-    return Solution(theta, inverse, unbounded | (active & loose))
+    # With a penalty only the intercept runs away, and the scores settle all the same.
+    return Solution(theta, inverse, (unbounded | (active & loose)) & (lam == 0))
 
 
 def _preconditioner(

@@ -35,7 +35,7 @@ def solve_ridge(problem: Problem, subsets: Subsets, lams: Floats) -> Floats:
             out[short:], trusted[short:] = _by_gram(
                 x, y, problem.scaled, orders, sizes[short:], lams
             )
-        for i in steps(np.flatnonzero(~trusted.all(axis=1)), "Fitting"):
+        for i in steps(np.flatnonzero(~trusted.all(axis=1)).tolist(), "Fitting"):
             redo = np.flatnonzero(~trusted[i])
             out[i, redo] = _by_svd(x, y, problem.scaled, orders[redo, : sizes[i]], lams)
     weights[..., 0] += offset
@@ -56,7 +56,7 @@ def condense(x: Floats, y: Floats, rows: Ints | None = None) -> tuple[Floats, Fl
         stacked[: len(r)], new = r, stacked[len(r) :]
         new[:, 0], new[:, 1:-1], new[:, -1] = 1, x[block[0]], y[block[0]]
         new[:, 1:] -= first
-        r = np.linalg.qr(stacked, mode="r")
+        r = np.asarray(np.linalg.qr(stacked, mode="r"))
     # With a column of ones in front, R's first row holds the means and the rest is centred.
     mean, spread = first + r[0, 1:] / r[0, 0], r[1:, 1:] * np.sqrt((len(r) - 1) / len(rows))
     made = np.vstack([mean + spread, mean - spread])
@@ -140,7 +140,8 @@ def _by_svd(x: Floats, y: Floats, scaled: int, rows: Ints, lams: Floats) -> Floa
         stack, target = gather(x, rows), y[rows]
     batch, y_mean = Batch(stack, scaled), target.mean(axis=1, keepdims=True)
     u, s, vt = np.linalg.svd(batch.standardised(), full_matrices=False)
-    keep = s > s[:, :1] * np.finfo(float).eps * max(stack.shape[1], n)
+    # Below this a singular value is rounding, which condensed rows inherit from the real ones.
+    keep = s > s[:, :1] * np.finfo(float).eps * max(m, n, 1000)
     keep[:, m - 1 :] = False  # centring leaves m rows a rank of at most m − 1
     s = np.where(keep, s, 1)[:, None]
     # λ weighs against a sum over the rows, so it shrinks with them when they are condensed.

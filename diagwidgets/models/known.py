@@ -1,0 +1,51 @@
+"""What is known of other libraries' parameters: which to tune, over what, and to what end."""
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+_DECADES = tuple(float(f"{digit}e{power}") for power in range(-3, 3) for digit in (1, 3))
+# The parameters that are found without help, most telling first.
+_KNOWN = {
+    "C": ((*_DECADES, 1e3), "low"),
+    "alpha": ((1e-4, 3e-4, *_DECADES, 1e3), "high"),
+    "n_neighbors": ((1, 2, 3, 5, 8, 12, 20), "high"),
+    "max_depth": ((1, 2, 3, 4, 6, 8, 12, 20), "low"),
+    "max_leaf_nodes": ((2, 4, 8, 16, 32, 64, 128), "low"),
+    "min_samples_leaf": ((1, 2, 5, 10, 20, 50, 100), "high"),
+    "l2_regularization": ((0.0, *_DECADES[4:], 1e3), "high"),
+    "reg_lambda": ((0.0, *_DECADES[4:], 1e3), "high"),
+    "var_smoothing": (tuple(10.0**power for power in range(-9, 2)), "high"),
+    "gamma": (_DECADES[:9], "low"),
+    "degree": ((1, 2, 3, 4, 5), "low"),
+}
+
+
+def known_knob(name: str) -> tuple[tuple[Any, ...] | None, str | None]:
+    """The values worth trying and the simpler end, each None for a parameter that is not known."""
+    return _KNOWN.get(name.rsplit("__")[-1], (None, None))
+
+
+def find_param(params: dict[str, Any]) -> str | None:
+    """The most telling known parameter, from a Pipeline's last step if several steps have it."""
+    for known in _KNOWN:
+        for name in reversed(params):
+            step = name.removesuffix(known)
+            # In gradient boosting, alpha is a quantile and not a penalty.
+            quantile = known == "alpha" and f"{step}n_estimators" in params
+            if step != name and (not step or step.endswith("__")) and not quantile:
+                return name
+    return None
+
+
+def grid_around(value: Any) -> tuple[Any, ...]:
+    """A grid for a parameter that we know nothing about but its present value."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not float(value) > 0:
+        raise ValueError(
+            f"Say which values to try around {value!r}: dw.Estimator(..., values=[...])."
+        )
+    grid = float(value) * np.array([1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4])
+    if isinstance(value, Integral):
+        return tuple(sorted({max(round(v), 1) for v in grid.tolist()}))
+    return tuple(v for v in grid.tolist() if v <= 1 or float(value) > 1)  # it may be a share
