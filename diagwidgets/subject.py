@@ -1,11 +1,13 @@
 """What widgets watch: predictions, and the threshold and tags that go with them."""
 
+import copy
 import math
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from numbers import Real
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -129,10 +131,16 @@ class GivenPredictions(Subject):
         p = self._predictions = predictions
         super().__init__(p.task, p.classes, p.positive, p.threshold)
 
+    @classmethod
+    def of(cls, predictions: Predictions) -> "GivenPredictions":
+        """The one subject of these predictions, so that widgets made from them are linked."""
+        return _SUBJECTS.setdefault(predictions, cls(copy.copy(predictions)))
+
     @property
     def title(self) -> str:
         """See ``Subject.title``."""
-        return f"Your predictions · {self._task_text()} · {wording.count(len(self._predictions), 'row')}"
+        rows = wording.count(len(self._predictions), "row")
+        return f"Your predictions · {self._task_text()} · {rows}"
 
     @property
     def notes(self) -> list[str]:
@@ -150,6 +158,9 @@ class GivenPredictions(Subject):
             raise IndexError(positions)
         frame = pd.DataFrame(index=positions) if p.rows is None else p.rows.iloc[at]
         return with_target(frame, p.y_true[at], p.classes)
+
+
+_SUBJECTS: WeakKeyDictionary[Predictions, GivenPredictions] = WeakKeyDictionary()
 
 
 def with_target(frame: pd.DataFrame, y: Any, classes: tuple[Any, ...]) -> pd.DataFrame:

@@ -1,0 +1,1 @@
+"""Results as plain descriptions of charts, which bqplot draws live and matplotlib still."""

@@ -1,0 +1,84 @@
+"""The learning curve: error against the number of training rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from diagwidgets.arrays import Floats
+from diagwidgets.charts.axes import error_axis, linear_axis, log_axis
+from diagwidgets.charts.chart import TRAIN, VALIDATION, Chart, Mark, Style, band, strands
+from diagwidgets.diagnostics.fit import constant_errors
+from diagwidgets.diagnostics.forecast import quantiles
+from diagwidgets.diagnostics.learning_curve import LearningCurve
+from diagwidgets.diagnostics.verdict import Diagnosis
+
+
+@dataclass(frozen=True)
+class CurveView:
+    """The ways in which a learning curve can be shown."""
+
+    average: str = "median"
+    log_size: bool = False
+    log_error: bool = False
+    single_repeats: bool = False
+    forecast: bool = True
+
+    def centre(self, errors: Floats) -> Floats:
+        """The median or mean over the repeats."""
+        if self.average == "median":
+            return quantiles(errors, 0.5)
+        return np.asarray(np.ma.masked_invalid(errors).mean(axis=1).filled(np.nan))
+
+
+def curve_axes(curve: LearningCurve, view: CurveView, reference: float | None = None) -> Chart:
+    """An empty chart. It reaches the constant's error, so that it holds the curve of any λ."""
+    metric, most = curve.setup.metric, int(curve.sizes[-1])
+    if view.log_size:
+        across = log_axis(
+            "training rows", curve.sizes[0] / 1.1, most * (4 if view.forecast else 1.1)
+        )
+    else:
+        across = linear_axis("training rows", 0, most * (2 if view.forecast else 1.03))
+    shown = [metric.from_shortfall(constant_errors(curve.setup).mean())]
+    shown += [view.centre(curve.validation)[-1], view.centre(curve.train)[-1], reference or np.nan]
+    if view.log_error:
+        shown += [*view.centre(curve.validation), view.centre(curve.train)[len(curve.sizes) // 2]]
+    return Chart("Learning curve", across, error_axis(metric, np.array(shown), view.log_error))
+
+
+def curve_marks(
+    curve: LearningCurve, view: CurveView, chart: Chart, diagnosis: Diagnosis | None = None
+) -> dict[str, Mark]:
+    """The two curves with their spread, the forecast, and the reference."""
+    sizes, marks = curve.sizes, {}
+    parts = {"train": curve.train, "validation": curve.validation}
+    for name, errors in parts.items():
+        if view.single_repeats:
+            marks[f"{name}_spread"] = strands(sizes, errors.T[:50], Style("line", name, 0.8, 0.3))
+        else:
+            marks[f"{name}_spread"] = band(
+                sizes, quantiles(errors, 0.1), quantiles(errors, 0.9), name
+            )
+    marks["train"] = Mark(sizes, view.centre(curve.train), TRAIN, "training")
+    marks["validation"] = Mark(sizes, view.centre(curve.validation), VALIDATION, "validation")
+    if view.forecast:
+        m = np.geomspace(sizes[-1], chart.x.high, 12)
+        centre, best, worst = curve.setup.metric.from_shortfall(curve.forecaster.band(m))
+        marks["forecast_band"] = band(m, best, worst, "validation", 0.1)
+        marks["forecast"] = Mark(
+            m, centre, Style("line", "validation", 2, dash="dotted"), "forecast"
+        )
+    if diagnosis is not None:
+        label = "reference" if curve.setup.target_error is None else "your target"
+        ends = [chart.x.low, chart.x.high]
+        marks["reference"] = Mark(
+            ends, [diagnosis.reference] * 2, Style("line", "muted", 1.2), label
+        )
+    return marks
+
+
+def learning_curve_chart(curve: LearningCurve, diagnosis: Diagnosis | None = None) -> Chart:
+    """The whole chart, in the default view."""
+    view = CurveView(forecast=len(curve.sizes) >= 4)
+    chart = curve_axes(curve, view, None if diagnosis is None else diagnosis.reference)
+    return chart.with_marks(curve_marks(curve, view, chart, diagnosis))

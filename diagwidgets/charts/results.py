@@ -1,0 +1,159 @@
+"""The chart for each kind of result."""
+
+from collections.abc import Sequence
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+
+from diagwidgets import wording
+from diagwidgets.charts import thresholds
+from diagwidgets.charts.axes import data_axis, linear_axis, named_axis, short
+from diagwidgets.charts.chart import Axis, Chart, Grid, Mark, Style, upright
+from diagwidgets.charts.fits import fit_picture
+from diagwidgets.charts.learning_curves import learning_curve_chart
+from diagwidgets.charts.sweeps import heat_map, sweep_chart
+from diagwidgets.diagnostics.decomposition import Decomposition
+from diagwidgets.diagnostics.design import final_fold
+from diagwidgets.diagnostics.evaluation import Evaluation
+from diagwidgets.diagnostics.fit import Fit
+from diagwidgets.diagnostics.learning_curve import LearningCurve
+from diagwidgets.diagnostics.predictions import Predictions
+from diagwidgets.diagnostics.preview import preview
+from diagwidgets.diagnostics.remedies import Remedies
+from diagwidgets.diagnostics.slices import Slices
+from diagwidgets.diagnostics.sweep import Sweep
+from diagwidgets.diagnostics.thresholds import OperatingPoint, ThresholdCurve
+from diagwidgets.diagnostics.verdict import Diagnosis
+
+MOST_CLASSES = 20  # in a confusion matrix
+
+
+@singledispatch
+def chart_of(result: Any) -> Chart | Grid:
+    """The chart that shows a result."""
+    raise TypeError(
+        f"Expected a result, such as exp.learning_curve(); got {type(result).__name__}."
+    )
+
+
+chart_of.register(LearningCurve, learning_curve_chart)
+
+
+@chart_of.register
+def _(result: Sweep) -> Chart | Grid:
+    return sweep_chart(result) if len(result.grid) == 1 else heat_map(result)
+
+
+@chart_of.register
+def _(result: ThresholdCurve) -> Chart:
+    return thresholds.precision_recall(result, result.best() if result.prevalence else None).chart
+
+
+@chart_of.register
+def _(result: OperatingPoint) -> Chart:
+    picture = thresholds.precision_recall(result.curve)
+    return picture.chart.with_marks(picture.marks(result))
+
+
+@chart_of.register
+def _(result: Fit) -> Chart:
+    setup, shown = result.setup, preview(result.setup, final_fold(result.setup))
+    scores = result.fits.scores(shown.probe, slice(None))[0]
+    picture = fit_picture(setup, shown, scores)
+    return picture.chart.with_marks(picture.marks(scores, len(shown.train)))
+
+
+@chart_of.register
+def _(result: Predictions) -> Chart | Grid:
+    if result.task == "multiclass":
+        return class_confusion(result)[0]
+    if result.task == "binary":
+        curve = result.thresholds()
+        picture = thresholds.histograms(curve, result.classes)
+        return picture.chart.with_marks(picture.marks(curve.at(result.threshold)))
+    y, scores = (a[:: len(a) // 2000 + 1] for a in (result.y_true, result.scores))
+    across = data_axis("actual", y)
+    ends = [across.low, across.high]
+    marks = {
+        "perfect": Mark(ends, ends, Style("line", "muted", 1.2, dash="dotted"), "perfect"),
+        "rows": Mark(y, scores, Style("points", "validation", 4.5, 0.55)),
+    }
+    return Chart("Predicted against actual", across, data_axis("predicted", scores), marks)
+
+
+@chart_of.register
+def _(result: Diagnosis) -> Chart:
+    rows = [("constant", result.baseline, "muted"), ("reference", result.reference, "muted")]
+    rows += [("training", result.train, "train"), ("validation", result.validation, "validation")]
+    return _bars(result.title, result.metric.label, rows)
+
+
+@chart_of.register
+def _(result: Decomposition) -> Chart:
+    rows = [(name, value, "validation") for name, value in result.parts.items()]
+    return _bars("Where the error comes from", "mean squared error", rows)
+
+
+@chart_of.register
+def _(result: Slices) -> Chart:
+    rows = [(found.rule, found.error, "validation") for found in result]
+    rows += [("all other rows", result[0].rest_error, "muted")] if result else []
+    return _bars("Slices with high error" if result else "No slice stands out", "error", rows)
+
+
+@chart_of.register
+def _(result: Remedies) -> Chart:
+    rows = [(remedy.name, remedy.change) for remedy in result if remedy.change is not None]
+    return _intervals(
+        "Remedies", f"change in {result.diagnosis.metric.label}", rows, 0, "no change"
+    )
+
+
+@chart_of.register
+def _(result: Evaluation) -> Chart:
+    rows = [("test rows", (result.value, result.low, result.high))]
+    return _intervals("Test score", result.metric.label, rows, result.baseline, "constant")
+
+
+def class_confusion(p: Predictions) -> tuple[Grid, list[int]]:
+    """The confusion matrix, and the classes in it: all, or those in the most mistakes."""
+    k = len(p.classes)
+    counts = np.bincount(p.y_true * k + p.predicted, minlength=k * k).reshape(k, k)
+    mistakes = counts - np.diag(counts.diagonal())
+    kept = np.sort(np.argsort(-(mistakes + mistakes.T).sum(axis=1), kind="stable")[:MOST_CLASSES])
+    counts, mistakes = (a[np.ix_(kept, kept)] for a in (counts, mistakes))
+    labels = [short(p.classes[c], 9) for c in kept]
+    texts = [[f"{n:,}" if n else "·" for n in row] for row in counts]
+    shade = mistakes / max(mistakes.max(), 1)
+    return Grid(
+        "Confusion matrix", labels, labels, texts, shade, "actual", "predicted"
+    ), kept.tolist()
+
+
+def _down(names: Sequence[str]) -> Axis:
+    return named_axis("", names[::-1], 44)
+
+
+def _bars(title: str, label: str, rows: Sequence[tuple[str, float, str]]) -> Chart:
+    marks = {}
+    for i, (_, value, colour) in enumerate(rows[::-1]):
+        y = i + np.array([-0.3, -0.3, 0.3, 0.3])
+        marks[f"bar{i}"] = Mark([0, value, value, 0], y, Style("band", colour, opacity=0.8))
+    values = np.nan_to_num([0, *(value for _, value, _ in rows)])
+    names = [f"{short(name, 34)}  {wording.number(value)}" for name, value, _ in rows] or [""]
+    return Chart(title, linear_axis(label, values.min(), 1.05 * values.max()), _down(names), marks)
+
+
+def _intervals(
+    title: str, label: str, rows: Sequence[tuple[str, Any]], at: float, meaning: str
+) -> Chart:
+    value, low, high = np.array([estimate for _, estimate in rows[::-1]]).T
+    y, up = np.arange(len(rows)), _down([name for name, _ in rows])
+    whiskers = np.column_stack([low, high, np.full(len(y), np.nan)]).ravel()
+    marks = {
+        "mark": upright(at, up, Style("line", "muted", 1.2, dash="dotted"), meaning),
+        "whiskers": Mark(whiskers, np.repeat(y, 3), Style("line", "validation"), "interval"),
+        "values": Mark(value, y, Style("points", "validation", 8)),
+    }
+    return Chart(title, data_axis(label, np.concatenate([value, low, high, [at]])), up, marks)

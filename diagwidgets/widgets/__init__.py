@@ -1,0 +1,1 @@
+"""The widgets. Python computes a frame for every slider stop; JavaScript only shows them."""

@@ -1,0 +1,47 @@
+"""The current settings as Python source."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from diagwidgets.data.text import TextOptions
+from diagwidgets.experiment import Experiment
+from diagwidgets.models import Estimator
+from diagwidgets.subject import Subject
+
+
+def widget_code(widget: Any, subject: Subject, options: Iterable[str]) -> str:
+    """Source that rebuilds a widget. What cannot be written out keeps a variable's name."""
+    defaults = widget.trait_defaults(*options, "answers")
+    values = {name: getattr(widget, name) for name in defaults}
+    chosen = [f"{name}={value!r}" for name, value in values.items() if value != defaults[name]]
+    if widget.has_trait("threshold"):
+        chosen.append(f"threshold={subject.threshold!r}")
+    if widget.has_trait("positive") and subject.task == "multiclass":
+        chosen.append(f"positive={subject.positive!r}")
+    name = type(widget).__name__
+    if not isinstance(subject, Experiment):
+        return f"import diagwidgets as dw\n\ndw.{name}({', '.join(['predictions', *chosen])})"
+    return f"import diagwidgets as dw\n\n{experiment_code(subject)}\ndw.{name}({', '.join(['exp', *chosen])})"
+
+
+def experiment_code(exp: Experiment) -> str:
+    """Source that assigns an equal Experiment to ``exp``."""
+    setup, model = exp.setup, exp.model
+    parts = list(exp.arguments)
+    if isinstance(model, Estimator):
+        given = {"values": model.values, "simpler": model.simpler, "raw": model.raw}
+        extra = "".join(f", {k}={v!r}" for k, v in given.items() if v is not None)
+        parts.append(f"model=dw.Estimator(estimator, param={model.param!r}{extra})")
+        parts += [f"{name}={value!r}" for name, value in model.changed.items()]
+    else:
+        parts.append(f"model=dw.{model!r}")
+    if setup.chosen_metric is not None:
+        parts.append(f"metric={exp.metric if setup.metric.source else repr(exp.metric)}")
+    if setup.columns != setup.data.usable:
+        parts.append(f"columns={list(setup.columns)!r}")
+    if setup.target_error is not None:
+        parts.append(f"target_error={setup.target_error!r}")
+    if setup.has_text and not setup.raw:
+        plain = vars(TextOptions())
+        parts += [f"{k}={v!r}" for k, v in vars(setup.text).items() if v != plain[k]]
+    return "exp = dw.Experiment(\n" + "".join(f"    {part},\n" for part in parts) + ")"

@@ -1,0 +1,118 @@
+"""The sliders and the dial. They hold every frame, and paint the current one in the browser."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import anywidget
+import ipywidgets
+import numpy as np
+import traitlets
+
+from diagwidgets.arrays import Floats
+from diagwidgets.charts.chart import Mark
+from diagwidgets.widgets.html import STATIC
+from diagwidgets.widgets.scene import Reel, Track
+
+
+class Scrubber(anywidget.AnyWidget):
+    """A stop is known by its value's repr, which means the same when the stops change."""
+
+    _esm = (STATIC / "scrubber.js").read_text(encoding="utf-8")
+    reel = traitlets.Dict().tag(sync=True)
+    """The tracks, the frames, and the pools of numbers and texts that frames point into."""
+    targets = traitlets.List(traitlets.Instance(ipywidgets.Widget)).tag(
+        sync=True, **ipywidgets.widget_serialization
+    )
+    """The models that frames write to."""
+    stops = traitlets.Dict().tag(sync=True)
+    """Each track's current stop."""
+
+    def __init__(self, on_move: Callable[[str, Any], None]) -> None:
+        super().__init__(_dom_classes=("dw-scrubber",))
+        self._on_move = on_move
+        self._values: dict[str, dict[str, Any]] = {}
+        self._agreed: dict[str, str] = {}  # the stops that the widget's traits last matched
+
+    def load(self, reel: Reel, panels: Mapping[str, Any], policy: Mapping[str, str]) -> None:
+        """Pack the frames, storing each distinct array and text once."""
+        slots: dict[str, int] = {}
+        targets, texts = [], {}
+        arrays: dict[bytes, tuple[int, int]] = {}
+        filled = 0
+
+        def pooled(values: Floats) -> tuple[int, int]:
+            nonlocal filled
+            if (data := values.tobytes()) not in arrays:
+                arrays[data], filled = (filled, filled + len(values)), filled + len(values)
+            return arrays[data]
+
+        frames = {}
+        for key, frame in reel.frames.items():
+            packed = []
+            for slot, content in frame.items():
+                name, _, part = slot.partition(".")
+                panel = panels[name]
+                if slot not in slots:
+                    slots[slot] = len(targets)
+                    targets.append(
+                        panel.lines[part]
+                        if isinstance(content, Mark)
+                        else getattr(panel, part, panel)
+                    )
+                if isinstance(content, Mark):
+                    x, y = panel.coordinates(content)
+                    packed.append(
+                        [slots[slot], *pooled(x), *pooled(y), content.style.kind == "points"]
+                    )
+                else:
+                    packed.append([slots[slot], texts.setdefault(str(content), len(texts))])
+            frames[",".join("*" if stop is None else str(stop) for stop in key)] = packed
+        self._values = {t.name: {repr(value): value for value in t.values} for t in reel.tracks}
+        dropped = [target for target in self.targets if target not in targets]
+        with self.hold_sync():
+            self.targets = targets
+            self.reel = {
+                "tracks": [_described(track, policy.get(track.name)) for track in reel.tracks],
+                "serial": self.reel.get("serial", 0) + 1,  # so that even an equal reel repaints
+                "frames": frames,
+                "texts": list(texts),
+                "numbers": b"".join(arrays),
+            }
+        for target in dropped:  # the browser's copy has moved on from ours
+            target.send_state()
+
+    def point_at(self, values: Mapping[str, Any]) -> None:
+        """Move to these values, unless that would only echo the user's own drag back."""
+        wanted = {}
+        for name, stops in self._values.items():
+            wanted |= {name: key for key, value in stops.items() if value == values[name]}
+        if wanted != self._agreed and len(wanted) == len(self._values):
+            self._agreed = self.stops = wanted
+
+    @traitlets.observe("stops")
+    def _moved(self, change: Mapping[str, Any]) -> None:
+        for name, key in change["new"].items():
+            if key != self._agreed.get(name) and key in self._values.get(name, ()):
+                self._on_move(name, self._values[name][key])
+                self._agreed = self._agreed | {name: key}
+
+
+def _described(track: Track, state: str | None) -> dict[str, Any]:
+    def listed(values: Floats | None) -> list[float | None] | None:
+        return (
+            None
+            if values is None
+            else [None if np.isnan(v) else round(v, 4) for v in values.tolist()]
+        )
+
+    return {
+        "name": track.name,
+        "role": track.role,
+        "label": track.label,
+        "keys": [repr(value) for value in track.values],
+        "texts": list(track.texts),
+        "turns": listed(track.turns),
+        "handles": {name: [listed(x), listed(y)] for name, (x, y) in track.handles.items()},
+        "ends": track.ends,
+        "state": state,
+    }

@@ -1,0 +1,113 @@
+// Shows markup that Python wrote, and reports what the user does with it.
+
+const CHUNK = 2 ** 20; // Jupyter closes a socket that carries a message of over 10 MB
+const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
+
+// Patch the DOM in place, so that focus, scrolling, open details and half-typed text survive.
+function morph(node, wanted, force) {
+  const fresh = [...wanted.childNodes];
+  fresh.forEach((next, i) => {
+    const old = node.childNodes[i];
+    if (!old) node.append(next);
+    else if (old.nodeName !== next.nodeName || old.dataset?.act !== next.dataset?.act) old.replaceWith(next);
+    else if (old.nodeType === Node.ELEMENT_NODE) patch(old, next, force);
+    else if (old.data !== next.data) old.data = next.data;
+  });
+  while (node.childNodes.length > fresh.length) node.lastChild.remove();
+}
+
+function patch(old, next, force) {
+  const { value, checked } = next;
+  const typing = old === document.activeElement && old.matches("input") && old.dataset.key === next.dataset.key;
+  const keep = typing && !force && old.getAttribute("value") === next.getAttribute("value");
+  for (const { name } of [...old.attributes]) {
+    if (name !== "open" && !next.hasAttribute(name)) old.removeAttribute(name);
+  }
+  for (const { name, value } of next.attributes) {
+    if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  }
+  morph(old, next, force);
+  if (old.type === "checkbox") old.checked = checked;
+  else if (old.matches("input:not([type=file]), select:not([data-wait])") && !keep) old.value = value;
+}
+
+// The element that an arrow key leads to, among a table's cells or a row of tabs.
+function neighbour(from, [down, across]) {
+  if (from.matches("[data-row]")) return down ? from.parentNode.rows[from.sectionRowIndex + down] : null;
+  const cell = from.closest("td, th");
+  if (!cell) return across > 0 ? from.nextElementSibling : across < 0 && from.previousElementSibling;
+  const row = cell.closest("table").rows[cell.parentNode.rowIndex + down];
+  return row?.cells[cell.cellIndex + across]?.querySelector("[data-roving]");
+}
+
+function render({ model, el }) {
+  let copying = false;
+  const send = (act, key, value, buffers) => model.send({ act, key, value }, undefined, buffers);
+
+  function copy() {
+    const code = el.querySelector(".dw-code");
+    if (!copying || !code) return;
+    copying = false;
+    getSelection().selectAllChildren(code);
+    navigator.clipboard?.writeText(code.textContent).catch(() => {}); // it stays selected
+  }
+
+  function show(force) {
+    const template = document.createElement("template");
+    template.innerHTML = model.get("value");
+    morph(el, template.content, force === true);
+    copy();
+  }
+
+  async function upload(file, limit) {
+    for (let at = 0; at < file.size && file.size <= limit; at += CHUNK) {
+      send("chunk", at, null, [await file.slice(at, at + CHUNK).arrayBuffer()]);
+    }
+    send("upload", file.name, file.size);
+  }
+
+  el.dataset.lmSuppressShortcuts = "true";
+  el.addEventListener("click", ({ target }) => {
+    const { act, key, submit, copy: copies } = target.closest("button")?.dataset ?? {};
+    if (act) send(act, key);
+    if (submit) send(submit, null, el.querySelector(`[data-act=${submit}]`).value);
+    copying = copies !== undefined;
+    copy();
+  });
+  el.addEventListener("change", ({ target }) => {
+    const { act, key, limit } = target.dataset;
+    if (!act || target.matches("[data-enter], [data-wait]")) return;
+    if (target.type !== "file") send(act, key, target.type === "checkbox" ? target.checked : target.value);
+    else if (target.files.length) upload(target.files[0], Number(limit));
+  });
+  el.addEventListener("keydown", (event) => {
+    const { target, key } = event;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const onRow = target.matches("[data-row]");
+    if (target.matches("[data-enter]") && ["Enter", "Escape"].includes(key) && !event.isComposing) {
+      if (key === "Enter" && target.value.trim()) send(target.dataset.act, target.dataset.key, target.value);
+      target.value = "";
+      target.closest("[data-row]")?.focus();
+    } else if (key in ARROWS && (onRow || target.matches("[data-roving]"))) {
+      const next = neighbour(target, ARROWS[key]);
+      if (!next) return;
+      next.focus();
+    } else if (onRow && /^[1-9]$/.test(key)) send("hotkey", target.dataset.key, key);
+    else if (onRow && ["t", "Enter"].includes(key)) target.querySelector("input")?.focus();
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
+  });
+
+  const onMessage = (message) => message.revert && show(true);
+  model.on("change:value", show);
+  model.on("msg:custom", onMessage);
+  show();
+  if (el.querySelector("[data-seen]")) send("seen");
+  return () => {
+    model.off("change:value", show);
+    model.off("msg:custom", onMessage);
+  };
+}
+
+export default { render };
