@@ -17,6 +17,7 @@ from diagwidgets.diagnostics.uncertainty import (
     Estimate,
     contributions,
     effective_trials,
+    loss_interval,
     mean_interval,
     share_interval,
     standard_error,
@@ -76,35 +77,40 @@ def evaluate(setup: Setup, threshold: float) -> Evaluation:
     point = None
     if setup.data.target.task == "binary":
         point = ThresholdCurve(y == 1, scores, None, groups).at(threshold)
-    if point is not None and metric.name == "f1":
-        score = point.interval("f1")
-    else:
-        score = _interval(metric, y, scores, threshold, groups)
+    score = score_interval(metric, y, scores, threshold, groups)
     baseline = metric(y, constant_scores(setup, setup.split.fitted, len(rows)), setup.cut)
     return Evaluation(metric, *score, float(baseline), len(rows), repr(setup.model), point)
 
 
-def _interval(
+def score_interval(
     metric: Metric, y: Array, scores: Floats, cut: float, groups: Ints | None
 ) -> Estimate:
+    """A metric's value on these rows, with the kind of 95% interval that suits it."""
     value = float(metric(y, scores, cut))
-    if metric is METRICS["misclassification"]:
+    if metric == METRICS["misclassification"]:
         wrong = predicted_class(y, scores, cut) != y
         return share_interval(value, effective_trials(wrong, None, groups))
-    if metric is METRICS["rmse"]:
-        return Estimate(*np.sqrt(_interval(METRICS["mse"], y, scores, cut, groups)).tolist())
+    if metric == METRICS["f1"] and scores.ndim == 1:
+        return ThresholdCurve(y == 1, scores, None, groups).at(cut).interval("f1")
+    if metric == METRICS["rmse"]:
+        return Estimate(*np.sqrt(score_interval(METRICS["mse"], y, scores, cut, groups)).tolist())
     each = contributions(metric, y, scores, cut, groups)
-    if metric.classification and metric.higher_is_better and metric.source is None:
-        # A share-like score: as sure as its spread says, but never surer than its rarest class.
-        counts = np.bincount(y)
-        most = counts[counts > 0].min() * (1 if scores.ndim == 1 else len(counts))
-        by_spread = value * (1 - value) / max(standard_error(each) ** 2, 1e-300)
-        return share_interval(value, min(by_spread, 2 * most) if by_spread > 0 else most)
-    _, low, high = mean_interval(each)
-    if metric.source is not None:
-        return Estimate(value, low, high)
-    return (
-        Estimate(value, low, min(high, 1))
-        if metric.higher_is_better
-        else Estimate(value, max(low, 0), high)
-    )
+    if metric.source is not None:  # nothing is known of the range of the user's own metric
+        return Estimate(value, *mean_interval(each)[1:])
+    if metric.classification and metric.higher_is_better:
+        return _like_a_share(value, standard_error(each), y, groups)
+    ends = metric.from_shortfall(np.array(loss_interval(metric.shortfall(each))[1:]))
+    return Estimate(value, float(ends.min()), float(ends.max()))
+
+
+def _like_a_share(value: float, error: float, y: Array, groups: Ints | None) -> Estimate:
+    """A score from 0 to 1: as sure as its spread says, but no surer than its rarest class allows.
+
+    A share p of n trials has variance p(1 − p)/n, which gives the n that the score is worth.
+    """
+    units = np.arange(len(y)) if groups is None else groups
+    counts = [len(np.unique(units[y == c])) for c in np.unique(y)]
+    most = min(counts) * (len(counts) if len(counts) > 2 else 1)
+    if not (0 < value < 1 and error > 0):
+        return share_interval(value, most)
+    return share_interval(value, min(value * (1 - value) / error**2, 4 * most))

@@ -1,28 +1,30 @@
 """Rules of one or two conditions under which a model errs more than chance allows.
 
-Each condition is a row of bits, so counting a pair is an AND and a bit count. A rule's p-value
-is the exact hypergeometric tail, multiplied by the number of rules searched (Bonferroni).
+A rule's p-value is Fisher's exact one, multiplied by the number of rules searched (Bonferroni).
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, overload
+from itertools import islice
+from typing import TYPE_CHECKING, overload
 
 import numpy as np
 import pandas as pd
 
 from diagwidgets import wording
-from diagwidgets.arrays import Array, Bools, Floats, Ints, ReadOnly
+from diagwidgets.arrays import Bools, Ints, ReadOnly
 from diagwidgets.data.columns import Column
-from diagwidgets.diagnostics.conditions import conditions
-from diagwidgets.progress import steps
+from diagwidgets.diagnostics.chance import log_p_value
+from diagwidgets.diagnostics.conditions import Condition, describe, roundest
+from diagwidgets.diagnostics.rules import Rule, Search, strength
+from diagwidgets.models.model import checked_count
 
 if TYPE_CHECKING:
     from diagwidgets.diagnostics.predictions import Predictions
 
 ALPHA = 0.05
-_MOST_PAIRED = 700  # conditions; where there are more, the most telling are paired
-_SHORTLIST = 60
+LEAST_LIFT = 1.5  # times the error elsewhere: on many rows, a smaller rise is real but trivial
+LEAST_SHARE = 0.02  # of all error
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,189 +81,105 @@ class Slices(Sequence[Slice]):
         )
 
     def __repr__(self) -> str:
-        nothing = f"No slice: none of {wording.count(self.searched, 'rule')} has more errors than chance allows."
+        rules = wording.count(self.searched, "rule")
+        nothing = f"No slice: of {rules} tried, none has clearly more errors than the rest."
         return "\n".join(map(repr, self.items)) or nothing
 
 
-@dataclass(frozen=True, eq=False)
-class _Bits:
-    """Conditions × words of bits, with the wrong rows packed apart from the right ones."""
-
-    wrong: Array
-    right: Array
-    texts: list[tuple[str, str | None]]
-
-    def rules(self, wrong: Array, right: Array, least: int) -> tuple[list[tuple[Any, ...]], int]:
-        """The strongest rules among the rows set in the masks, and how many were searched.
-
-        A rule is a tuple of (condition, holds) pairs.
-        """
-        a, b = self.wrong & wrong, self.right & right
-        total = np.array([_count(wrong), _count(right)])
-        single = np.array([_count(a), _count(b)])
-        has_opposite = np.array([opposite is not None for _, opposite in self.texts])
-        sides = {True: single, False: (total[:, None] - single) * has_opposite}
-        found, searched = [], 0
-        for holds, counts in sides.items():
-            strength = _strength(counts, total, least)
-            found += [(strength[i], ((i, holds),)) for i in _top(strength, _SHORTLIST // 4)]
-            searched += int(np.count_nonzero(counts.sum(axis=0)))
-        telling = np.maximum(*(_strength(counts, total, least) for counts in sides.values()))
-        kept = np.sort(np.argsort(-telling, kind="stable")[:_MOST_PAIRED])
-        a, b, (i, j) = a[kept], b[kept], np.triu_indices(len(kept), 1)
-        shared = [
-            [_count(bits[k] & bits[k + 1 :]) for k in steps(range(len(kept)), "Slicing")]
-            for bits in (a, b)
-        ]
-        both, i, j = np.array([np.concatenate(counts) for counts in shared]), kept[i], kept[j]
-        only_i, only_j = single[:, i] - both, single[:, j] - both
-        quadrants = {
-            (True, True): both,
-            (True, False): only_i * has_opposite[j],
-            (False, True): only_j * has_opposite[i],
-            (False, False): (total[:, None] - both - only_i - only_j)
-            * (has_opposite[i] & has_opposite[j]),
-        }
-        pairs = []
-        for (first, second), counts in quadrants.items():
-            strength = _strength(counts, total, least)
-            pairs += [
-                (strength[k], ((i[k], first), (j[k], second))) for k in _top(strength, _SHORTLIST)
-            ]
-        found += sorted(pairs, reverse=True)[:_SHORTLIST]
-        return [rule for _, rule in found], searched
-
-    def select(self, rule: tuple[Any, ...], wrong: Array, right: Array) -> tuple[Array, Array]:
-        """Narrow the masks to the rows that meet a rule."""
-        for i, holds in rule:
-            wrong = wrong & (self.wrong[i] if holds else ~self.wrong[i])
-            right = right & (self.right[i] if holds else ~self.right[i])
-        return wrong, right
-
-
 def find_slices(p: "Predictions", most: int) -> Slices:
+    """Search the columns and, apart from them, the true classes.
+
+    A class is never paired with a column: "true class = 1 and x is low" only restates the
+    model's boundary, and would be found for every model.
+    """
+    most, wrong, least = checked_count(most, "most", 1000), p.wrong, max(5, len(p) // 500)
+    classes = (
+        [Column("true class", "category", p.y_true.astype(int), p.classes)] if p.classes else []
+    )
+    by_column, by_class = Search(p.columns.values(), wrong, least), Search(classes, wrong, least)
+    # The number of rules of each length. Half of α goes to single conditions and half to pairs.
+    searched = {1: by_column.singles + by_class.singles}
+    searched[2] = by_column.singles * (by_column.singles - 1) // 2
+    found = [
+        *islice(_one_by_one(p, by_column, searched), most),
+        *islice(_one_by_one(p, by_class, {1: searched[1]}), most),
+    ]
+    found.sort(key=lambda pair: pair[0])
+    return Slices(tuple(made for _, made in found[:most]), sum(searched.values()))
+
+
+def _one_by_one(
+    p: "Predictions", search: Search, searched: dict[int, int]
+) -> Iterator[tuple[float, Slice]]:
     """Take the strongest rule, set its rows aside, and search again: no slice repeats another."""
-    wrong, loss = p.wrong, p.loss
-    order, split = np.argsort(~wrong, kind="stable"), int(wrong.sum())
-    least = max(5, len(p) // 500)
-    columns = list(p.columns.values())
-    if p.classes:
-        columns.append(Column("true class", "category", p.y_true.astype(int), p.classes))
-    texts, packed = [], []
-    for column in steps(columns, "Slicing"):
-        for condition in conditions(replace(column, values=column.values[order]), least):
-            texts.append((condition.text, condition.opposite))
-            packed.append((_pack(condition.rows[:split]), _pack(condition.rows[split:])))
-    if not texts or split in (0, len(p)):
-        return Slices((), len(texts))
-    bits = _Bits(np.array([a for a, _ in packed]), np.array([b for _, b in packed]), texts)
-    everything = left = _pack(np.ones(split, bool)), _pack(np.ones(len(p) - split, bool))
+    left, loss = np.ones(len(p), dtype=bool), p.loss
     weights = np.ones(len(p)) if p.weights is None else p.weights
+    groups = None if p.groups is None else np.unique(p.groups, return_inverse=True)[1]
 
-    def rows_of(masks: tuple[Array, Array]) -> Bools:
-        rows = np.zeros(len(p), dtype=bool)
-        rows[order] = np.concatenate([_unpack(masks[0], split), _unpack(masks[1], len(p) - split)])
-        return rows
+    def error(rows: Bools) -> float:
+        return float(loss[rows] @ weights[rows] / max(weights[rows].sum(), 1e-300))
 
-    def log_p(rule: tuple[Any, ...], among: tuple[Array, Array]) -> float:
-        inside = bits.select(rule, *among)
-        counts = np.array([[_count(m) for m in masks] for masks in (inside, among)], dtype=float)
-        if p.groups is not None:
-            counts /= _design_effect(wrong, rows_of(inside), rows_of(among), p.groups)
-        return _log_tail(*counts.ravel())
+    def share(rows: Bools) -> float:
+        return float(loss[rows] @ weights[rows] / (loss @ weights))
 
-    found: list[Slice] = []
-    searched = 0
-    while len(found) < most:
-        rules, singles = bits.rules(*left, least)
-        tests = {1: max(singles, 1), 2: max(singles * (singles - 1) // 2, 1)}
-        searched = searched or sum(tests.values())
-        # Half of α goes to single conditions and half to pairs.
-        ranked = sorted((log_p(rule, left) + np.log(2 * tests[len(rule)]), rule) for rule in rules)
-        for adjusted, rule in [r for r in ranked if r[0] < np.log(ALPHA)]:
-            # Each half of a pair must add something to the other, allowing for the search.
-            halves = [(rule[:1], rule[1:]), (rule[1:], rule[:1])] if len(rule) == 2 else []
-            if all(log_p(a, bits.select(b, *left)) < np.log(ALPHA / singles) for a, b in halves):
-                break
-        else:
-            break
-        inside = bits.select(rule, *everything)
-        rows, left = rows_of(inside), (left[0] & ~inside[0], left[1] & ~inside[1])
-        found.append(
-            Slice(
-                " and ".join(str(texts[i][0 if holds else 1]) for i, holds in rule),
-                np.flatnonzero(rows) if p.kept is None else p.kept[rows],
-                float(np.average(loss[rows], weights=weights[rows])),
-                float(np.average(loss[~rows], weights=weights[~rows])),
-                float(loss[rows] @ weights[rows] / (loss @ weights)),
-                float(np.exp(adjusted)),
-                p.task == "regression",
-            )
+    def log_p(rule: Rule, among: Bools) -> float:
+        return log_p_value(search.wrong, search.rows(rule), among, groups)
+
+    def stands(rule: Rule) -> bool:
+        """It is no trifle, and each half of a pair adds something to the other."""
+        rows = search.rows(rule) & left
+        halves = [(rule[:1], rule[1:]), (rule[1:], rule[:1])] if len(rule) == 2 else []
+        bar = np.log(ALPHA / search.singles)
+        return (
+            share(rows) >= LEAST_SHARE
+            and error(rows) >= LEAST_LIFT * error(left & ~rows)
+            and all(log_p(a, left & search.rows(b)) < bar for a, b in halves)
         )
-    return Slices(tuple(found), searched)
+
+    while search.singles and search.wrong[left].any():
+        rules = search.strongest(left, pairs=2 in searched)
+        ranked = sorted((log_p(r, left) + np.log(2 * searched[len(r)]), r) for r in rules)
+        best = next(((lp, r) for lp, r in ranked if lp < np.log(ALPHA) and stands(r)), None)
+        if best is None:
+            return
+        rule, rows = _sharpened(search, best[1], left)
+        left &= ~rows
+        positions = np.flatnonzero(rows) if p.kept is None else p.kept[rows]
+        numbers = error(rows), error(~rows), share(rows), float(np.exp(best[0]))
+        yield best[0], Slice(describe(rule), positions, *numbers, p.task == "regression")
 
 
-def _pack(rows: Bools) -> Array:
-    packed = np.zeros(-(-len(rows) // 64) * 8, dtype=np.uint8)
-    packed[: -(-len(rows) // 8)] = np.packbits(rows)
-    return packed.view(np.uint64)
+def _sharpened(search: Search, rule: Rule, left: Bools) -> tuple[list[Condition], Bools]:
+    """Move each cut from the search's coarse grid to where the errors really begin."""
+    parts = [search.condition(*part) for part in rule]
+    rows = [search.rows((part,)) for part in rule]
+    for k, part in enumerate(parts):
+        if part.cut is not None:
+            others = np.logical_and.reduce([left, *rows[:k], *rows[k + 1 :]])
+            cut = _best_cut(part, search, others, left)
+            parts[k], rows[k] = replace(part, cut=cut), part.beyond(cut)
+    return parts, np.logical_and.reduce(rows)
 
 
-def _unpack(words: Array, count: int) -> Bools:
-    return np.unpackbits(words.view(np.uint8), count=count).view(bool)
-
-
-def _count(words: Array) -> Any:
-    return np.bitwise_count(words).sum(axis=-1, dtype=np.int32)
-
-
-def _top(strength: Floats, count: int) -> Ints:
-    best = (
-        np.argpartition(-strength, count)[:count]
-        if len(strength) > count
-        else np.arange(len(strength))
+def _best_cut(part: Condition, search: Search, others: Bools, left: Bools) -> float:
+    """The roundest cut among those that part wrong rows from right about as well as any does."""
+    values, wrong = part.column.values, search.wrong
+    others = others & ~np.isnan(values)
+    cuts = np.unique(np.ceil(values[others]) if part.column.kind == "date" else values[others])
+    ordered = [np.sort(values[others & side]) for side in (wrong, ~wrong)]
+    counts = np.array([np.searchsorted(side, cuts) for side in ordered])
+    if part.words == "≥":
+        counts = np.array([[len(side)] for side in ordered]) - counts
+    total = np.array([np.count_nonzero(left & side) for side in (wrong, ~wrong)])
+    strengths = strength(counts, total, search.least)
+    best = int(strengths.argmax())
+    if best == 0 or strengths[best] == 0:
+        return float(part.cut or 0)
+    weaker = np.flatnonzero(strengths < strengths[best] - 1)
+    first = max(weaker[weaker < best].max(initial=0) + 1, 1)
+    last = weaker[weaker > best].min(initial=len(cuts)) - 1
+    # Any cut above one value and up to the next parts the rows alike; whole numbers stay whole.
+    whole = not np.any(cuts % 1)
+    return roundest(
+        cuts[first - 1] + 1 if whole else np.nextafter(cuts[first - 1], np.inf), cuts[last]
     )
-    return best[strength[best] > 0]
-
-
-def _strength(counts: Ints, total: Ints, least: int) -> Floats:
-    """The likelihood ratio for more errors inside than outside: a quick stand-in for −log p."""
-    size, rate = counts.sum(axis=0), total[0] / max(total.sum(), 1)
-    strength = np.zeros(len(size))
-    expected = size * rate
-    likely = np.flatnonzero(
-        (size >= least) & (counts[0] - expected > np.sqrt(expected * (1 - rate)))
-    )
-    inside = counts[:, likely].astype(float)
-    for cells in (inside, total[:, None] - inside):
-        by_chance = np.outer([rate, 1 - rate], cells.sum(axis=0))
-        strength[likely] += (
-            cells * np.log(np.maximum(cells, 1e-9) / np.maximum(by_chance, 1e-9))
-        ).sum(axis=0)
-    return strength
-
-
-def _log_tail(wrong: float, right: float, all_wrong: float, all_right: float) -> float:
-    """log P(at least this many wrong rows), drawing this many rows at random from them all."""
-    from scipy.special import gammaln
-
-    def log_choose(n: float, k: Floats) -> Floats:
-        return np.asarray(gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1))
-
-    if wrong * all_right <= right * all_wrong:
-        return 0.0
-    more = np.arange(min(all_wrong - wrong, right, 30 + 10 * np.sqrt(wrong)) + 1e-9)
-    terms = log_choose(all_wrong, wrong + more) + log_choose(all_right, right - more)
-    return float(
-        np.logaddexp.reduce(terms) - log_choose(all_wrong + all_right, np.array(wrong + right))
-    )
-
-
-def _design_effect(wrong: Bools, inside: Bools, among: Bools, groups: Ints) -> float:
-    """How many rows make one independent observation, given how alike a group's errors are."""
-    units = np.unique(groups[among], return_inverse=True)[1]
-    residual = wrong[among] - wrong[among].mean()
-    sizes, within = np.bincount(units), np.bincount(units, inside[among])
-    pairs = np.sum(np.bincount(units, residual) ** 2) - residual @ residual
-    alike = pairs / max((sizes @ (sizes - 1)) * residual.var(), 1e-12)
-    return float(1 + np.clip(alike, 0, 1) * (within @ within / max(within.sum(), 1) - 1).clip(0))

@@ -53,21 +53,33 @@ def standard_error(values: Floats) -> float:
 
 
 def mean_interval(values: Floats, level: float = 0.95) -> Estimate:
-    """Student's interval for a mean, with Hall's correction for skew: losses have long tails."""
+    """Student's interval for a mean. It suits paired differences, which have two tails."""
     from scipy.special import stdtrit
 
-    n, mean, error = len(values), float(values.mean()), standard_error(values)
-    if not error > 0:
+    mean = float(values.mean())
+    reach = float(standard_error(values) * stdtrit(len(values) - 1, 0.5 + level / 2))
+    return Estimate(mean, mean - reach, mean + reach)
+
+
+def loss_interval(losses: Floats) -> Estimate:
+    """The 95% interval for a mean of losses, which have a floor at 0 and one long tail.
+
+    The mean is taken to be gamma-distributed. A sample that missed the rare large losses looks
+    both better and surer than it is, so the upper end allows for one more as large as the worst.
+    """
+    from scipy.special import gammaincinv, ndtri, stdtrit
+
+    n, mean, error = len(losses), float(losses.mean()), standard_error(losses)
+    if not (error > 1e-9 * mean > 0):
         return Estimate(mean, mean - error, mean + error)
-    z = (values - mean) / values.std()
-    skew = float((z * z) @ z) / n**1.5
-    reach = stdtrit(n - 1, 0.5 + level / 2)
-    t = np.array([reach, -reach])
-    if abs(skew) > 1e-6:
-        t = (np.cbrt(1 + skew * (t - skew / 6)) - 1) * 3 / skew
-    return Estimate(
-        mean, mean - error * max(t[0], 0.75 * reach), mean - error * min(t[1], -0.75 * reach)
-    )
+    error *= stdtrit(n - 1, 0.975) / ndtri(0.975)  # the spread is itself an estimate
+    worst = (losses.max() - mean) / n
+
+    def quantile(centre: float, variance: float, q: float) -> float:
+        return float(gammaincinv(centre**2 / variance, q) * variance / centre)
+
+    low = quantile(mean, error**2, 0.025)
+    return Estimate(mean, low, quantile(mean + worst, error**2 + worst**2, 0.975))
 
 
 def share_interval(share: float, trials: float) -> Estimate:

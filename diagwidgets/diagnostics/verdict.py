@@ -1,39 +1,31 @@
-"""Is it bias or variance?
+"""Is it bias or variance? The numbers, the verdict and a sentence.
 
-bias = training error − reference, and variance = validation error − training error. Those
-differences compare different rows, so they are noisy. Whether they are real is decided from
-sharper comparisons, each of two fits on the very same rows.
+bias = training error − reference, and variance = validation error − training error.
+``evidence.py`` decides whether either is high.
 """
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from diagwidgets import wording
-from diagwidgets.arrays import Floats
-from diagwidgets.data.split import divide
 from diagwidgets.diagnostics.cache import cached
-from diagwidgets.diagnostics.design import design, orders
+from diagwidgets.diagnostics.evidence import Evidence
 from diagwidgets.diagnostics.fit import (
     constant_errors,
-    errors,
-    scored,
     training_error,
     validation_error,
     validation_errors,
 )
+from diagwidgets.diagnostics.held_out import held_out
 from diagwidgets.diagnostics.metrics import Metric
 from diagwidgets.diagnostics.reference import panel_reference
 from diagwidgets.diagnostics.setup import Setup
-from diagwidgets.diagnostics.trials import subset_scores
-from diagwidgets.diagnostics.uncertainty import mean_interval, standard_error
-from diagwidgets.models.model import Subsets
+from diagwidgets.diagnostics.uncertainty import mean_interval
 
 VERDICTS = ("high bias", "high variance", "both", "good fit", "inconclusive")
-MATERIAL = 0.15  # of the validation error: less is not worth calling high
-NEGLIGIBLE = 0.01  # of the constant's error: less does not matter, whatever share it is
+SIGNAL = 0.05  # of a constant's error: the least gain that shows the features to hold something
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,6 +40,8 @@ class Diagnosis:
     mismatch : where your validation rows differ from the training rows, how much worse they
         score than held-out training rows; else 0.
     reference : your ``target_error``, or the best validation error of the engine's panel.
+    reference_name : which of those it is.
+    baseline : the validation error of a constant prediction.
     no_signal : whether nothing tried beats a constant by much.
     """
 
@@ -82,149 +76,101 @@ class Diagnosis:
         return f"{self.title}. {self.explanation}"
 
 
-class _Range(NamedTuple):
-    """A difference, and how far below and above it the truth may be."""
-
-    value: float
-    below: float
-    above: float
-
-    @classmethod
-    def of(cls, differences: Floats) -> "_Range":
-        value, low, high = mean_interval(differences)
-        return cls(value, value - low, high - value)
-
-    def minus(self, other: "_Range") -> "_Range":
-        below, above = np.hypot([self.below, self.above], [other.above, other.below])
-        return _Range(self.value - other.value, below, above)
-
-    def high(self, material: float) -> bool:
-        """Large enough to matter, and beyond noise."""
-        return self.value > material and self.value > self.below
-
-    def low(self, material: float) -> bool:
-        """Too small to matter, and unlikely to be much larger."""
-        return self.value <= material and self.value + self.above <= 3 * material
-
-
-class _HeldOut(NamedTuple):
-    """Errors on some training rows, by fits that saw them, did not, and saw half as many others."""
-
-    seen: Floats
-    unseen: Floats
-    halved: Floats
-
-
-@cached(Setup.score_key)
-def _held_out(setup: Setup) -> _HeldOut | None:
-    """Hold out a fifth of the training rows at a time."""
-    data, train, problem = setup.data, setup.split.folds[0].train, design(setup, 0).problem
-    parts = [part for part in divide(data, train, [0.2] * 5, setup.seed, 6) if len(part)]
-    quick = setup.model.affordable_repeats(problem) >= 5 and len(train) < 5000
-    held = parts[-1:] if data.order is not None else parts[: 5 if quick else 2]
-    at = [np.searchsorted(train, part) for part in held]
-    rest = [np.delete(np.arange(len(train)), part) for part in at]
-    size = min(map(len, rest))
-    lacking = data.classes is not None and any(np.ptp(problem.y[rows]) == 0 for rows in rest)
-    if size < max(4, 2 * len(problem.classes)) or lacking:
-        return None
-    shuffles = [rows[orders(setup, train[rows], 1, 6, i)[0, :size]] for i, rows in enumerate(rest)]
-    scores = subset_scores(
-        setup, problem, Subsets(np.array(shuffles), (size // 2, size)), problem.x
-    )
-    halved, unseen = (np.concatenate([s[i][part] for i, part in enumerate(at)]) for s in scores)
-    rows, seen = np.concatenate(held), scored(setup).training[0][np.concatenate(at)]
-    return _HeldOut(*(errors(setup, rows, s) for s in (seen, unseen, halved)))
-
-
 @cached(lambda setup: (setup.score_key(), setup.target_error))
 def diagnose(setup: Setup) -> Diagnosis:
     """Compare training, validation and reference errors, allowing for noise."""
-    metric, own, constant = setup.metric, validation_errors(setup), constant_errors(setup)
-    panel, inner = panel_reference(setup), _held_out(setup)
-    train, held = metric.shortfall(training_error(setup)), metric.shortfall(validation_error(setup))
-    targeted = setup.target_error is not None
-    goal = np.full(len(own), metric.shortfall(setup.target_error)) if targeted else panel.errors
-    reference, baseline = float(goal.mean()), float(constant.mean())
-    material = max(MATERIAL * held, 0 if targeted else NEGLIGIBLE * baseline)
-    best = own if held < panel.errors.mean() else panel.errors
-    no_signal = not _Range.of(constant - best).value > 0.05 * baseline
-    verdict, mismatch = "inconclusive", 0.0
-    if inner is not None:
-        excess, gap = _Range.of(own - goal), _Range.of(inner.unseen - inner.seen)
-        shift = held - inner.unseen.mean()
-        noise = np.hypot(standard_error(own), standard_error(inner.unseen))
-        if setup.split.own and len(setup.split.folds) == 1 and shift > max(material, 2.5 * noise):
-            mismatch = float(shift)
-            material *= 1 - mismatch / held
-            excess = _Range.of(inner.unseen - reference) if targeted else excess
-        # A gap does harm only if the error is above the reference, or still falls with more rows.
-        falling = _Range.of(inner.halved - inner.unseen).high(material / 2) and not targeted
-        harmful = falling or excess.high(material / 2)
-        overfits = gap.high(material) and harmful and held - mismatch - train > material / 2
-        underfits = excess.minus(gap).high(material) and train > reference
-        if overfits or underfits:
-            verdict = (
-                "both" if overfits and underfits else "high variance" if overfits else "high bias"
-            )
-        elif excess.low(material) and not (
-            no_signal or mismatch or (falling and gap.value > material)
-        ):
-            verdict = "good fit"
-    name = "your target" if targeted else f"the best of the engine's panel, {panel.name}"
-    numbers = [float(metric.from_shortfall(v)) for v in (train, held, reference, baseline)]
+    metric, panel, evidence = setup.metric, panel_reference(setup), gather(setup)
+    train, validation, target = training_error(setup), validation_error(setup), setup.target_error
+    reference = float(metric.from_shortfall(panel.errors.mean())) if target is None else target
+    verdict, mismatch = (evidence.verdict, evidence.mismatch) if evidence else ("inconclusive", 0.0)
+    no_signal = _no_signal(setup)
+    if no_signal and verdict == "good fit" and target is None:
+        verdict = "inconclusive"  # matching a panel that found nothing is no achievement
     found = Diagnosis(
-        verdict,
-        "",
-        metric,
-        numbers[0],
-        numbers[1],
-        numbers[2],
-        name,
-        numbers[3],
-        float(train - reference),
-        float(held - mismatch - train),
-        mismatch,
-        no_signal,
+        verdict=verdict,
+        explanation="",
+        metric=metric,
+        train=train,
+        validation=validation,
+        reference=reference,
+        reference_name=f"the panel's best, {panel.name}" if target is None else "your target",
+        baseline=float(metric.from_shortfall(constant_errors(setup).mean())),
+        bias=metric.shortfall(train) - metric.shortfall(reference),
+        variance=metric.shortfall(validation) - mismatch - metric.shortfall(train),
+        mismatch=mismatch,
+        no_signal=no_signal,
     )
-    return Diagnosis(**vars(found) | {"explanation": _explain(found, targeted)})
+    return replace(found, explanation=_explain(found, evidence, target is not None))
 
 
-def _explain(d: Diagnosis, targeted: bool) -> str:
-    train, held, reference, baseline = map(
-        wording.number, (d.train, d.validation, d.reference, d.baseline)
+def gather(setup: Setup) -> Evidence | None:
+    """What the verdict rests on; None where the rows are too few to hold any out."""
+    inner, panel, own = held_out(setup), panel_reference(setup), validation_errors(setup)
+    if inner is None:
+        return None
+    model, winner, shortfall = setup.model, panel.model, setup.metric.shortfall
+    same = winner is not None and type(winner) is type(model) and winner.degree == model.degree
+    evidence = Evidence(
+        train=shortfall(training_error(setup)),
+        validation=own,
+        reference=panel.errors,
+        reference_train=panel.train,
+        baseline=float(constant_errors(setup).mean()),
+        inner=inner,
+        own_split=setup.split.own and len(setup.split.folds) == 1,
+        wants_less_penalty=same and winner is not None and winner.lam < model.lam,
     )
+    if setup.target_error is None:
+        return evidence
+    goal = np.full(len(own), shortfall(setup.target_error))
+    return replace(evidence, reference=goal, reference_train=None, wants_less_penalty=False)
+
+
+def _no_signal(setup: Setup) -> bool:
+    """Whether neither the model nor the panel beats a constant by much, and beyond noise."""
+    constant = constant_errors(setup)
+    least = SIGNAL * constant.mean()
+    tried = validation_errors(setup), panel_reference(setup).errors
+    gains = [mean_interval(constant - errors, 0.9) for errors in tried]
+    # A large gain on few rows may be luck, but it is no reason to say that nothing is there.
+    return all(g.value <= least or (g.low <= 0 and g.value <= 4 * least) for g in gains)
+
+
+def _explain(d: Diagnosis, evidence: Evidence | None, targeted: bool) -> str:
+    """One short sentence, with the numbers that decided."""
+    train, held, baseline = map(wording.number, (d.train, d.validation, d.baseline))
     what = d.metric.label if d.metric.higher_is_better else "error"
-    goal = (
-        f"your target of {reference}"
-        if targeted
-        else f"the {reference} of the engine's best panel model"
-    )
-    if d.mismatch:
-        inner = wording.number(
-            d.metric.from_shortfall(d.metric.shortfall(d.validation) - d.mismatch)
-        )
-        return (
-            f"The {what} is {train} on training rows, {inner} on held-out training rows and {held} "
-            "on validation rows, which must differ from the training rows: train on rows like them."
-        )
+    whose = "your target" if targeted else "the panel's best"
+    goal = f"{whose} of {wording.number(d.reference)}"
     if np.isnan(d.validation):
-        return f"The validation {what} is undefined on these rows: choose another metric or split."
-    if d.no_signal:
+        return f"Validation {what} is undefined on these rows: choose another metric or split."
+    if evidence is None:
+        return f"Training {what} is {train} and validation {held}, on too few rows to judge."
+    inner = wording.number(d.metric.from_shortfall(evidence.inner.unseen.mean()))
+    if d.mismatch:
         return (
-            f"Validation {what} is {held}, and nothing tried does much better than a constant "
-            f"({baseline}): the features may not hold the answer, in which case neither more data "
-            "nor a bigger model will help."
+            f"Validation {what} is {held}, against {inner} on held-out training rows: "
+            "the two come from different sources, so train on rows like the validation rows."
         )
+    if d.no_signal and d.verdict != "good fit":
+        return (
+            f"Nothing tried does much better than a constant ({baseline}): the features may not "
+            "hold the answer, and then neither more data nor a bigger model will help."
+        )
+    if d.verdict == "inconclusive" and evidence.has_gap:
+        return (
+            f"Validation {what} ({held}) looks lucky beside {inner} on held-out training rows: "
+            "pass folds= to score more rows."
+        )
+    near = "close to" if d.bias + d.variance > 0 else "no worse than"
     return {
-        "high bias": f"Even on its training rows the {what} is {train}, short of {goal}: "
-        "more data will not help, but a more flexible model should.",
-        "high variance": f"The {what} is {train} on training rows but {held} on validation rows: "
-        "more data or a simpler model should help.",
-        "both": f"Training {what} is {train}, short of {goal}, and validation {what} is worse "
-        f"again at {held}: try better features, with more data or a higher λ.",
-        "good fit": f"Validation {what} is {held}, about as good as {goal} or better, and "
-        f"training {what} is {train}: little is lost to bias or variance.",
-        "inconclusive": f"Training {what} is {train} and validation {what} {held}, against {goal}: "
-        "on these rows the differences could be noise (folds= scores more rows).",
+        "high bias": f"Even training {what} ({train}) is worse than {goal}: "
+        "try a more flexible model, not more data.",
+        "high variance": f"Validation {what} ({held}) is well behind training ({train}), while "
+        f"{whose} is {wording.number(d.reference)}: try more data or a simpler model.",
+        "both": f"Training {what} ({train}) is worse than {goal}, and validation ({held}) is "
+        "worse again: try better features, and more data.",
+        "good fit": f"Validation {what} ({held}) is {near} {goal}.",
+        "inconclusive": f"Training {what} ({train}), validation ({held}) and {goal} "
+        "are too close to call on so few rows.",
     }[d.verdict]

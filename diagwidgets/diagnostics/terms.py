@@ -1,0 +1,124 @@
+"""Bends and products of columns, chosen one at a time, that let a linear model follow a curve.
+
+Each step adds the term that most improves the fit, as in Friedman's MARS. It ignores
+columns that do not matter, so it finds structure with fewer rows than a full polynomial needs.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from diagwidgets.arrays import Floats, Ints
+
+_KNOTS = (0.03, 0.1, 0.3, 0.5, 0.7, 0.9, 0.97)  # the quantiles at which a column may bend
+_MOST_TERMS = 24
+_MOST_PARENTS = 60  # plain columns that may start a product
+_SHORTLIST = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Pieces:
+    """Piece k is column ``source[k]``, held between ``low[k]`` and ``high[k]``, less ``zero[k]``.
+
+    A piece is the whole column, or the part of it above or below a knot.
+    """
+
+    source: Ints
+    low: Floats
+    high: Floats
+    zero: Floats
+
+    @classmethod
+    def of(cls, x: Floats, numeric: int) -> "Pieces":
+        """Every column of x whole, then the first ``numeric`` on each side of each knot."""
+        low, high = x.min(axis=0), x.max(axis=0)
+        # A product of outliers would swamp the fit, so the far tails are cut off.
+        low[:numeric], high[:numeric] = np.quantile(x[:, :numeric], [0.005, 0.995], axis=0)
+        found = list(zip(range(x.shape[1]), low, high, x.mean(axis=0), strict=True))
+        for j, knots in enumerate(np.quantile(x[:, :numeric], _KNOTS, axis=0).T):
+            for knot in np.unique(knots[(low[j] < knots) & (knots < high[j])]):
+                found += [(j, low[j], knot, knot), (j, knot, high[j], knot)]
+        return cls(*map(np.array, zip(*found, strict=True)))
+
+    def values(self, x: Floats, which: Ints) -> Floats:
+        """rows × len(which)."""
+        held = np.clip(x[:, self.source[which]], self.low[which], self.high[which])
+        return np.asarray(held - self.zero[which])
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """Each term is a product of pieces."""
+
+    pieces: Pieces
+    products: list[tuple[int, ...]]
+
+    def values(self, x: Floats) -> Floats:
+        """rows × terms."""
+        each = [self.pieces.values(x, np.array(term)).prod(axis=1) for term in self.products]
+        return np.column_stack(each)
+
+
+def choose_terms(x: Floats, numeric: int, y: Floats, classify: bool) -> Terms:
+    """Add terms while they beat chance. x is rows × columns; y holds numbers, or 0 and 1."""
+    n, pieces = len(x), Pieces.of(x, numeric)
+    table = pieces.values(x, np.arange(len(pieces.source))).astype(np.float32)
+    squares = table**2
+    # A candidate is a parent (1, a plain column, or a term already chosen) times a piece.
+    parents: list[tuple[int, ...]] = [(), *((j,) for j in range(min(numeric, _MOST_PARENTS)))]
+    chosen: list[tuple[int, ...]] = []
+    basis, theta = np.ones((n, 1)), np.zeros(1)
+    while len(chosen) < min(_MOST_TERMS, n // 5):
+        theta, residual, weights = _refit(basis, y, theta, classify)
+        factors = np.array([table[:, term].prod(axis=1) for term in parents])
+        i, k = _shortlist(factors, table, squares, residual, weights)
+        columns = factors[i].T.astype(float) * table[:, k]
+        columns = (columns - columns.mean(axis=0)) / (columns.std(axis=0) + 1e-300)
+        gain = _gain(columns, basis, residual, weights, 1.0 if classify else 1e-6 * weights.sum())
+        # The best of N useless terms gains about 2 ln N, so a product must clear a higher bar.
+        gain -= 2 * np.log(table.shape[1] * np.where(i == 0, 1, len(parents)))
+        best = int(gain.argmax())
+        if not gain[best] > 0:
+            break
+        chosen.append((*parents[i[best]], int(k[best])))
+        basis, theta = np.column_stack([basis, columns[:, best]]), np.append(theta, 0)
+        if len(chosen[-1]) < 3 and chosen[-1] not in parents:
+            parents.append(chosen[-1])
+    return Terms(pieces, chosen)
+
+
+def _refit(basis: Floats, y: Floats, theta: Floats, classify: bool) -> tuple[Floats, ...]:
+    """θ, and each row's slope and curvature of the log-likelihood, after a few Newton steps."""
+    if not classify:
+        theta = np.linalg.solve(basis.T @ basis + 1e-6 * np.eye(len(theta)), basis.T @ y)
+        residual = y - basis @ theta
+        noise = residual.var() + 1e-9 * y.var() + 1e-30
+        return theta, residual / noise, np.full(len(y), 1 / noise)
+    for _ in range(5):
+        p = (1 + np.tanh(basis @ theta / 2)) / 2
+        residual, weights = y - p, p * (1 - p)
+        hessian = (basis.T * weights) @ basis + np.eye(len(theta))
+        step = np.linalg.solve(hessian, basis.T @ residual - theta)
+        theta = theta + step / max(np.abs(step).max() / 2, 1)  # a long step may overshoot
+    return theta, residual, weights
+
+
+def _shortlist(
+    factors: Floats, table: Floats, squares: Floats, residual: Floats, weights: Floats
+) -> tuple[Ints, Ints]:
+    """The (parent, piece) pairs that go best with the residual: products, then pieces alone."""
+    r, w = ((a / (np.abs(a).max() + 1e-300)).astype(np.float32) for a in (residual, weights))
+    rough = ((factors * r) @ table) ** 2 / ((factors**2 * w) @ squares + 1e-3)
+    i, k = np.unravel_index(np.argsort(-rough, axis=None)[:_SHORTLIST], rough.shape)
+    alone = np.argsort(-rough[0])[:_SHORTLIST]
+    return np.append(i, np.zeros_like(alone)), np.append(k, alone)
+
+
+def _gain(
+    columns: Floats, basis: Floats, residual: Floats, weights: Floats, ridge: float
+) -> Floats:
+    """Rao's score statistic: twice the log-likelihood that each column would add to the basis."""
+    weighted = basis.T * weights
+    known = np.linalg.solve(weighted @ basis + ridge * np.eye(len(weighted)), weighted @ columns)
+    new = columns - basis @ known
+    return np.asarray((residual @ new) ** 2 / (weights @ new**2 + ridge))

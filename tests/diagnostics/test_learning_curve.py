@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+
+import diagwidgets as dw
+from diagwidgets.diagnostics.design import orders
+from diagwidgets.diagnostics.learning_curve import learning_curve
+from diagwidgets.diagnostics.preview import preview
+from tests import oracle
+
+
+@pytest.mark.parametrize("task", ["regression", "binary", "multiclass"])
+def test_with_folds(task):
+    frame = oracle.mixed_table(task=task)
+    exp = dw.Experiment(frame, "y", folds=3)
+    oracle.check_curve(exp, frame, exp.learning_curve([10, 80], 5))
+
+
+@pytest.mark.parametrize("task", ["regression", "binary", "multiclass"])
+def test_matched_validation_scores_as_many_rows_as_were_fitted(task):
+    frame = oracle.mixed_table(500, task)
+    exp, y = dw.Experiment(frame, "y"), frame["y"].to_numpy()
+    curve, held = exp.learning_curve([5, 40, 300], 2, "matched"), exp.split.validation
+    encoded = oracle.encode(frame.drop(columns="y"), exp.split.train, 1)
+    for r, order in enumerate(orders(exp.setup, held, 2, 5, 0)):
+        for i, size in enumerate(curve.sizes):
+            p = oracle.scores(*encoded, y, curve.rows(i, r), 1, task != "regression")
+            rows = held[order[:size]]
+            expected = oracle.METRICS[exp.metric](y[rows], p[rows])
+            oracle.assert_close(curve.validation[i, r], expected, exp)
+
+
+def test_defaults():
+    exp = dw.Experiment(dw.datasets.noisy_curve())
+    curve = exp.learning_curve()
+    assert curve.sizes[-1] == len(exp.split.train)
+    assert curve.train.shape == curve.validation.shape == (len(curve.sizes), 50)
+    assert len(curve.to_frame()) == curve.train.size
+    assert repr(curve).startswith("With 60 training rows, half mean squared error is")
+    with pytest.raises(ValueError, match="read-only"):
+        curve.train[0, 0] = 0
+
+
+def test_subsets_are_nested_and_more_repeats_keep_the_first():
+    exp = dw.Experiment(dw.datasets.shapes())
+    few, many = exp.learning_curve([10, 30], 2), exp.learning_curve([10, 30], 5)
+    assert set(few.rows(0, 1)) < set(few.rows(1, 1))
+    assert set(few.rows(0, 0)) != set(few.rows(0, 1))
+    np.testing.assert_allclose(many.validation[:, :2], few.validation, rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        {"sizes": [10, 61]},
+        {"sizes": [0.5]},
+        {"sizes": []},
+        {"sizes": 10},
+        {"repeats": 0},
+        {"validation": "some"},
+    ],
+)
+def test_bad_arguments_are_named(bad):
+    with pytest.raises(ValueError, match=next(iter(bad))):
+        dw.Experiment(dw.datasets.noisy_curve()).learning_curve(**bad)
+
+
+def test_a_remembered_curve_carries_the_current_setup():
+    exp = dw.Experiment(dw.datasets.noisy_curve())
+    first = exp.learning_curve()
+    exp.update(target_error=0.1)
+    assert exp.learning_curve().setup.target_error == 0.1
+    assert exp.learning_curve().train is first.train
+
+
+@pytest.mark.parametrize(
+    ("data", "axes"),
+    [(dw.datasets.noisy_curve, 1), (dw.datasets.shapes, 2), (dw.datasets.penguins, 0)],
+)
+def test_previews_show_the_first_repeat(data, axes):
+    exp = dw.Experiment(data())
+    curve, shown = learning_curve(exp.setup, repeats=2, previews=True), preview(exp.setup)
+    assert len(shown.axes) == axes
+    np.testing.assert_array_equal(shown.train[: curve.sizes[1]], curve.rows(1, 0))
+    expected = exp.fit().fits.scores(shown.probe, slice(None))[0]
+    np.testing.assert_allclose(curve.previews[-1], expected, atol=1e-6)

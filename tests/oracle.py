@@ -1,0 +1,113 @@
+"""The conventions of the engine, written out again with pandas and scikit-learn."""
+
+import numpy as np
+import pandas as pd
+from sklearn import metrics
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.preprocessing import PolynomialFeatures
+
+
+def mixed_table(n=150, task="regression", seed=0):
+    """Two numbers (one with gaps), a category with gaps, a boolean, and a noisy target ``y``."""
+    rng = np.random.default_rng(seed)
+    a, b = rng.normal(size=(2, n))
+    colour = rng.choice(["red", "green", "blue", None], n, p=[0.4, 0.3, 0.2, 0.1])
+    flag = rng.random(n) < 0.4
+    y = a + 0.5 * b**2 + (colour == "red") - flag + rng.normal(size=n)
+    if task != "regression":
+        y = np.digitize(y, [0.8] if task == "binary" else [0, 1])
+    b[rng.random(n) < 0.1] = np.nan
+    return pd.DataFrame({"a": 50 + 9 * a, "b": b, "colour": colour, "flag": flag, "y": y})
+
+
+def encode(features, train, degree):
+    """The numeric terms and the 0/1 columns of every row, by rules from the training rows."""
+    numbers = features.select_dtypes("number")
+    marks = [numbers[c].isna() for c in numbers if numbers[c].iloc[train].isna().any()]
+    for name in features.columns.difference(numbers.columns):
+        column = features[name]
+        if column.dtype == bool:
+            marks.append(column)
+        else:
+            column = column.astype(object).fillna("?")
+            marks += [column == level for level in column.iloc[train].unique()]
+    filled = numbers.fillna(numbers.iloc[train].median()).to_numpy(float)
+    z = (filled - filled[train].mean(axis=0)) / filled[train].std(axis=0)
+    terms = PolynomialFeatures(degree, include_bias=False).fit_transform(z)
+    return terms, np.array(marks, dtype=float).reshape(len(marks), len(features)).T
+
+
+def scores(terms, marks, y, rows, lam, classify):
+    """Every row's score from a fit on ``rows``."""
+    terms = terms[:, np.ptp(terms[rows], axis=0) > 0]
+    terms = (terms - terms[rows].mean(axis=0)) / terms[rows].std(axis=0)
+    x = np.hstack([terms, marks[:, np.ptp(marks[rows], axis=0) > 0]])
+    if classify:
+        model = LogisticRegression(
+            C=1 / lam if lam else np.inf, solver="newton-cholesky", tol=1e-13
+        )
+        p = model.fit(x[rows], y[rows]).predict_proba(x)
+        return p[:, 1] if p.shape[1] == 2 else p
+    if lam:
+        return Ridge(alpha=lam, solver="svd").fit(x[rows], y[rows]).predict(x)
+    x = x - x[rows].mean(axis=0)
+    return x @ np.linalg.lstsq(x[rows], y[rows] - y[rows].mean(), rcond=1e-12)[0] + y[rows].mean()
+
+
+def _said(p):
+    return p.argmax(axis=1) if p.ndim == 2 else (p >= 0.5).astype(int)
+
+
+def _one_hot(y, p):
+    return np.eye(p.shape[1])[y] if p.ndim == 2 else y
+
+
+METRICS = {
+    "half_mse": lambda y, p: np.mean((y - p) ** 2) / 2,
+    "mse": metrics.mean_squared_error,
+    "rmse": metrics.root_mean_squared_error,
+    "mae": metrics.mean_absolute_error,
+    "r2": metrics.r2_score,
+    "log_loss": lambda y, p: metrics.log_loss(y, p, labels=range(p.shape[1] if p.ndim > 1 else 2)),
+    "misclassification": lambda y, p: metrics.zero_one_loss(y, _said(p)),
+    "f1": lambda y, p: metrics.f1_score(y, _said(p), average="macro" if p.ndim > 1 else "binary"),
+    "average_precision": lambda y, p: metrics.average_precision_score(_one_hot(y, p), p),
+    "roc_auc": lambda y, p: metrics.roc_auc_score(_one_hot(y, p), p),
+}
+
+
+def _errors(exp, encoded, y, rows, held, lam):
+    p = scores(*encoded, y, rows, lam, exp.task != "regression")
+    return [METRICS[exp.metric](y[part], p[part]) for part in (rows, held)]
+
+
+def assert_close(found, expected, exp):
+    """To 1e-8 for linear and 1e-5 for logistic models."""
+    tolerance = 1e-8 if exp.task == "regression" else 1e-5
+    np.testing.assert_allclose(found, expected, rtol=tolerance, atol=tolerance * 1e-3)
+
+
+def check_curve(exp, frame, curve, encoded=None):
+    """Fit every cell of a learning curve again. The target is the column ``y``."""
+    y, folds = frame["y"].to_numpy(), exp.split.folds
+    for r in range(curve.train.shape[1]):
+        train, held = folds[r % len(folds)]
+        x = encoded or encode(frame.drop(columns="y"), train, exp.model.degree)
+        for i, size in enumerate(curve.sizes):
+            rows = curve.rows(i, r)
+            assert len(set(rows) & set(train)) == size
+            expected = _errors(exp, x, y, rows, held, exp.model.lam)
+            assert_close([curve.train[i, r], curve.validation[i, r]], expected, exp)
+
+
+def check_sweep(exp, frame, sweep, encoded=None):
+    """Fit every cell of a sweep over the degree and λ again."""
+    y, folds = frame["y"].to_numpy(), exp.split.folds
+    for cell in np.ndindex(sweep.train.shape):
+        setting = exp.model.parameters() | sweep.setting(cell)
+        each = []
+        for train, held in folds:
+            x = encoded or encode(frame.drop(columns="y"), train, setting["degree"])
+            each.append(_errors(exp, x, y, train, held, setting["lam"]))
+        expected = np.average(each, axis=0, weights=[len(held) for _, held in folds])
+        assert_close([sweep.train[cell], sweep.validation[cell]], expected, exp)
