@@ -45,11 +45,11 @@ def plot(result: Any, ax: Axes | None = None) -> Figure:
     return figure.figure  # type: ignore[no-any-return]
 
 
-def png(charts: Sequence[Chart | Grid], heading: str = "") -> bytes:
+def png(charts: Sequence[Chart | Grid], heading: str = "", dpi: int = 90) -> bytes:
     """Charts side by side under a sentence. Fixed margins are several times quicker than fitted."""
     lines = textwrap.wrap(heading, 128)
     top, height = 0.45 + 0.19 * len(lines), 3.5 + 0.19 * len(lines)
-    figure = Still(figsize=(10, height), dpi=90)
+    figure = Still(figsize=(10, height), dpi=dpi)
     figure.text(0.01, 1 - 0.08 / height, "\n".join(lines), va="top", **_TEXT | {"fontsize": 10})
     for i, chart in enumerate(charts):
         names = chart.rows if isinstance(chart, Grid) else chart.y.ticks.values()

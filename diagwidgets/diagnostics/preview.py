@@ -38,17 +38,17 @@ class Preview:
 
 
 @cached(matrix_key)
-def preview(setup: Setup) -> Preview:
-    """The preview for the first fold."""
-    data, (train, validation) = setup.data, fold_rows(setup, 0)
-    train = train[subset_orders(setup, 0, 1)[0, :POINTS]]
+def preview(setup: Setup, fold: int = 0) -> Preview:
+    """The preview for a fold."""
+    data, (train, validation) = setup.data, fold_rows(setup, fold)
+    train = train[subset_orders(setup, max(fold, 0), 1)[0, :POINTS]]
     validation = validation[orders(setup, validation, 1, 3)[0, :POINTS]]
     rows = np.concatenate([train, validation])
     columns = [data.columns[name] for name in (raw_columns(setup) if setup.raw else setup.columns)]
     drawable = {"regression": (1,), "binary": (1, 2), "multiclass": (2,)}[data.target.task]
     numeric = all(c.kind == "number" and np.isfinite(c.values[rows]).any() for c in columns)
     if len(columns) not in drawable or not numeric:
-        return Preview(train, validation, (), (), matrix(setup, 0, rows))
+        return Preview(train, validation, (), (), matrix(setup, fold, rows))
     grid, probed = [], []
     for column in columns:
         low, high = np.nanmin(column.values[rows]), np.nanmax(column.values[rows])
@@ -58,5 +58,5 @@ def preview(setup: Setup) -> Preview:
         probed.append(grid[-1].clip(low, high) if setup.raw else grid[-1])
     mesh = {c.name: v.ravel() for c, v in zip(columns, np.meshgrid(*probed), strict=True)}
     new = Table(pd.DataFrame(mesh)), {c.name: replace(c, values=mesh[c.name]) for c in columns}
-    probe = matrix(setup, 0, np.arange(len(new[0])), new)
+    probe = matrix(setup, fold, np.arange(len(new[0])), new)
     return Preview(train, validation, tuple(mesh), tuple(grid), probe)

@@ -27,7 +27,7 @@ templates = Environment(
 )
 templates.filters.update(number=wording.number, percent=wording.percent, colour=colour, repr=repr)
 templates.filters.update(counted=wording.count)
-templates.globals.update(SQUARE=SQUARE)
+templates.globals.update(SQUARE=SQUARE, INFINITY=float("inf"))
 
 
 def render(macro: str, *args: Any, **kwargs: Any) -> Markup:

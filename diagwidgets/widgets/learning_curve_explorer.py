@@ -34,7 +34,7 @@ from diagwidgets.widgets.model_controls import (
     stops,
 )
 from diagwidgets.widgets.scene import SCRUBBER, Frame, Key, Reel, Scene, Track, on_panel, with_stop
-from diagwidgets.widgets.widget import Widget, option, shared
+from diagwidgets.widgets.widget import Validated, Widget, option, shared
 
 _SLOW = 3.0  # seconds; after a curve that took longer, other λ wait until they are asked for
 
@@ -69,7 +69,7 @@ class LearningCurveExplorer(Widget):
     """The model's settings. For an outside estimator, ``lam`` is its ``param``."""
     metric, target_error = shared(), shared()
     """The Experiment's metric, and the error that would satisfy you."""
-    size = option(traitlets.Any(None, allow_none=True))
+    size = option(Validated())
     """The number of training rows whose fit is shown. It starts at all of them."""
     repeats = option(traitlets.Any(None, allow_none=True))
     """Random subsets of each size; None for the default."""

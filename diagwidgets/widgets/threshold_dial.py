@@ -221,7 +221,6 @@ class PRThresholdDial(PredictionsWidget):
             second = pictures.histograms(curve, self._classes())
         special = [threshold, *(point.threshold for _, point, span in self._goals if span)]
         values = _dial_stops(curve, special)
-        never = curve.at(np.inf)
         chosen = [
             (i, j) for i in (0, 1) for j in (0, 1) if pictures.CELLS[i][j] == self._subject.cell
         ]
@@ -237,7 +236,7 @@ class PRThresholdDial(PredictionsWidget):
                     "confusion": render(
                         "parts.grid", pictures.confusion(point, self._classes()), act, *chosen
                     ),
-                    "measures": render("dial.measures", point, never, self.plain_average),
+                    "measures": render("dial.measures", point, self.plain_average),
                 }
             frames[i,] = by_counts[counts] | on_panel("scores", second.marks(point))
         every, handles = curve.at(values), {}

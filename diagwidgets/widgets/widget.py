@@ -34,9 +34,15 @@ T = TypeVar("T")
 from_browser: ContextVar[bool] = ContextVar("from_browser", default=False)
 
 
+class Validated(traitlets.Any):
+    """Any value. Unlike ``traitlets.Any``, it takes None to the validators too."""
+
+    allow_none = False
+
+
 def shared() -> Any:
     """A trait that mirrors the subject's setting of the same name."""
-    return traitlets.Any(None, allow_none=True).tag(shared=True)
+    return Validated().tag(shared=True)
 
 
 def option(trait: T) -> T:
