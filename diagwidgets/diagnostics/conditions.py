@@ -1,11 +1,13 @@
 """The single conditions that slices are built from."""
 
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from diagwidgets.arrays import Bools, Floats
+from diagwidgets.arrays import Array, Bools, Floats
 from diagwidgets.data.columns import Column
 from diagwidgets.data.text import TextOptions, word_vectors
 
@@ -21,11 +23,6 @@ class Condition:
     column: Column = field(repr=False)
     words: str
     cut: float | None = None
-    opposite: str | None = None  # the words for all other rows, if they are worth stating
-
-    def negated(self) -> "Condition":
-        """The condition that all other rows meet."""
-        return replace(self, words=str(self.opposite), opposite=self.words)
 
     def beyond(self, cut: float) -> Bools:
         """The rows that would meet a "<" or "≥" condition, were its cut here."""
@@ -44,61 +41,90 @@ def describe(rule: Sequence[Condition]) -> str:
     return " and ".join(map(str, rule))
 
 
-def conditions(column: Column, least: int) -> Iterator[tuple[Condition, Bools]]:
-    """The conditions that at least ``least`` rows meet, and as many do not, with their rows."""
-    for condition, rows in _all(column):
-        if least <= np.count_nonzero(rows) <= len(rows) - least:
-            yield condition, rows
+class Binned(NamedTuple):
+    """A small code for each row. ``meets`` is conditions × codes: which codes meet which."""
+
+    codes: Array
+    conditions: list[Condition]
+    meets: Bools
 
 
-def _all(column: Column) -> Iterator[tuple[Condition, Bools]]:
-    values = column.values
+def binned(column: Column, least: int) -> Iterator[Binned]:
+    """The conditions that at least ``least`` rows meet, and as many do not. Words come singly."""
+    for codes, found, meets in _all(column):
+        sizes = meets @ np.bincount(codes, minlength=meets.shape[1])
+        kept = np.flatnonzero((least <= sizes) & (sizes <= len(codes) - least))
+        if len(kept):
+            yield Binned(codes, [found[i] for i in kept], meets[kept])
+
+
+def _all(column: Column) -> Iterator[Binned]:
     if column.kind == "text":
-        matrix, words = word_vectors(values, TextOptions(vocabulary=_MOST_WORDS, stop_words=True))
+        options = TextOptions(vocabulary=_MOST_WORDS, stop_words=True)
+        matrix, words = word_vectors(column.values, options)
         for word, rows in zip(words, matrix.T.astype(bool).toarray(), strict=True):
-            yield Condition(column, f"contains {word!r}"), rows
+            condition = Condition(column, f"contains {word!r}")
+            yield Binned(rows.astype(np.uint8), [condition], np.array([[False, True]]))
     elif column.kind == "category":
-        counts = np.bincount(values + 1, minlength=2)[1:]
-        for code in np.argsort(-counts, kind="stable")[: min(_MOST_LEVELS, len(column.levels))]:
-            yield Condition(column, f"= {column.levels[code]}"), values == code
-        yield Condition(column, "is missing"), values < 0
+        yield _levels(column)
     elif column.kind != "id":
-        gaps = np.isnan(values)
-        if gaps.any():
-            yield Condition(column, "is missing", opposite="is known"), gaps
-        for below, cut in _cuts(column, values[~gaps]):
-            if gaps.any():  # a gap is on neither side, so the sides are not opposites
-                yield replace(below, opposite=None), values < cut
-                yield replace(below.negated(), opposite=None), values >= cut
-            else:
-                yield below, values < cut
+        yield _ranges(column)
 
 
-def _cuts(column: Column, present: Floats) -> Iterator[tuple[Condition, float]]:
+def _levels(column: Column) -> Binned:
+    """A code for each common level, one for gaps, and one for all the rare levels."""
+    counts = np.bincount(column.values + 1, minlength=len(column.levels) + 1)[1:]
+    common = np.argsort(-counts, kind="stable")[:_MOST_LEVELS]
+    found = [Condition(column, f"= {column.levels[level]}") for level in common]
+    found.append(Condition(column, "is missing"))
+    recode = np.full(len(counts) + 1, len(found), dtype=np.uint8)
+    recode[np.append(common, -1)] = np.arange(len(found))
+    return Binned(recode[column.values], found, np.eye(len(found), len(found) + 1, dtype=bool))
+
+
+def _ranges(column: Column) -> Binned:
+    """A row's code is the number of cuts that it reaches. A gap is on neither side of any."""
+    values = np.ascontiguousarray(column.values)
+    gaps = np.isnan(values)
+    cuts = list(_cuts(column, values[~gaps] if gaps.any() else values))
+    codes, code = np.zeros(len(values), dtype=np.uint8), np.arange(len(cuts) + 1 + gaps.any())
+    known, found, meets = code <= len(cuts), [], []
+    for k, (below, above, cut) in enumerate(cuts):
+        codes += (values >= cut).view(np.uint8)
+        found += [below, above]
+        meets += [code <= k, (code > k) & known]
+    if gaps.any():
+        codes[gaps] = code[-1]
+        found += [Condition(column, "is missing"), Condition(column, "is known")]
+        meets += [~known, known]
+    return Binned(codes, found, np.array(meets, dtype=bool).reshape(-1, len(code)))
+
+
+def _cuts(column: Column, present: Floats) -> Iterator[tuple[Condition, Condition, float]]:
     """Cuts at every value if there are few, and else at round numbers near the quantiles."""
     sample = np.sort(present[:: max(len(present) // 4000, 1)])
     distinct = np.unique(sample)
     if column.kind == "boolean":
-        yield Condition(column, "is false", opposite="is true"), 0.5
+        yield Condition(column, "is false"), Condition(column, "is true"), 0.5
     elif len(distinct) == 2 and np.isin(present, distinct).all() and column.kind == "number":
-        low, high = (f"= {_label(column, value)}" for value in distinct)
-        yield Condition(column, low, opposite=high), distinct[1]
+        low, high = (Condition(column, f"= {_label(column, value)}") for value in distinct)
+        yield low, high, distinct[1]
     elif len(distinct) >= 2:
         cuts = distinct[1:]
         if len(distinct) > len(_QUANTILES) + 1:
             at = (np.array(_QUANTILES) * len(sample)).astype(int)
             # A cut on the least value would have nothing below it: use the next value up.
             ends = np.maximum(sample[[at, at + len(sample) // 100]], distinct[1])
-            cuts = np.array([roundest(low, high) for low, high in ends.T])
+            cuts = np.array([roundest(low, high) for low, high in ends.T.tolist()])
         for cut in np.unique(np.ceil(cuts) if column.kind == "date" else cuts).tolist():
-            yield Condition(column, "<", cut, "≥"), cut
+            yield Condition(column, "<", cut), Condition(column, "≥", cut), cut
 
 
 def roundest(low: float, high: float) -> float:
     """The number with the fewest digits from low to high, both included."""
     if low <= 0 <= high:
         return 0.0
-    first = -int(np.floor(np.log10(max(abs(low), abs(high))))) - 1
+    first = -math.floor(math.log10(max(abs(low), abs(high)))) - 1
     middles = (round(float(low + high) / 2, digits) for digits in range(first, first + 16))
     return next((middle for middle in middles if low <= middle <= high), float(high))
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 ALPHA = 0.05
 LEAST_LIFT = 1.5  # times the error elsewhere: on many rows, a smaller rise is real but trivial
 LEAST_SHARE = 0.02  # of all error
+_MOST_CUTS = 2000  # tried among the wrong rows, and as many among the right ones
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -114,13 +115,14 @@ def _one_by_one(
     """Take the strongest rule, set its rows aside, and search again: no slice repeats another."""
     left, loss = np.ones(len(p), dtype=bool), p.loss
     weights = np.ones(len(p)) if p.weights is None else p.weights
+    weighted = loss * weights
     groups = None if p.groups is None else np.unique(p.groups, return_inverse=True)[1]
 
     def error(rows: Bools) -> float:
-        return float(loss[rows] @ weights[rows] / max(weights[rows].sum(), 1e-300))
+        return float(weighted @ rows / max(weights @ rows, 1e-300))
 
     def share(rows: Bools) -> float:
-        return float(loss[rows] @ weights[rows] / (loss @ weights))
+        return float(weighted @ rows / weighted.sum())
 
     def log_p(rule: Rule, among: Bools) -> float:
         return log_p_value(search.wrong, search.rows(rule), among, groups)
@@ -137,8 +139,8 @@ def _one_by_one(
         )
 
     while search.singles and search.wrong[left].any():
-        rules = search.strongest(left, pairs=2 in searched)
-        ranked = sorted((log_p(r, left) + np.log(2 * searched[len(r)]), r) for r in rules)
+        rules = search.strongest(left, searched)
+        ranked = ((log_p(r, left) + np.log(2 * searched[len(r)]), r) for r in rules)
         best = next(((lp, r) for lp, r in ranked if lp < np.log(ALPHA) and stands(r)), None)
         if best is None:
             return
@@ -151,7 +153,7 @@ def _one_by_one(
 
 def _sharpened(search: Search, rule: Rule, left: Bools) -> tuple[list[Condition], Bools]:
     """Move each cut from the search's coarse grid to where the errors really begin."""
-    parts = [search.condition(*part) for part in rule]
+    parts = [search.conditions[part] for part in rule]
     rows = [search.rows((part,)) for part in rule]
     for k, part in enumerate(parts):
         if part.cut is not None:
@@ -165,8 +167,9 @@ def _best_cut(part: Condition, search: Search, others: Bools, left: Bools) -> fl
     """The roundest cut among those that part wrong rows from right about as well as any does."""
     values, wrong = part.column.values, search.wrong
     others = others & ~np.isnan(values)
-    cuts = np.unique(np.ceil(values[others]) if part.column.kind == "date" else values[others])
-    ordered = [np.sort(values[others & side]) for side in (wrong, ~wrong)]
+    ordered = [np.sort(np.compress(others & side, values)) for side in (wrong, ~wrong)]
+    cuts = np.concatenate([side[:: len(side) // _MOST_CUTS + 1] for side in ordered])
+    cuts = np.unique(np.ceil(cuts) if part.column.kind == "date" else cuts)
     counts = np.array([np.searchsorted(side, cuts) for side in ordered])
     if part.words == "≥":
         counts = np.array([[len(side)] for side in ordered]) - counts
