@@ -11,7 +11,7 @@ from diagwidgets.subject import Subject
 
 def widget_code(widget: Any, subject: Subject, options: Iterable[str]) -> str:
     """Source that rebuilds a widget. What cannot be written out keeps a variable's name."""
-    defaults = widget.trait_defaults(*options, "answers")
+    defaults = {name: widget.trait_defaults(name) for name in (*options, "answers")}
     values = {name: getattr(widget, name) for name in defaults}
     chosen = [f"{name}={value!r}" for name, value in values.items() if value != defaults[name]]
     if widget.has_trait("threshold"):
