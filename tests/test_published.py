@@ -13,7 +13,7 @@ def ex5_table(reference, name, least):
 
 
 def test_ex5_linear_learning_curve(reference):
-    table = ex5_table(reference, "linear_learning_curve", 1)
+    table = ex5_table(reference, "linear_learning_curve", 2)
     exp = dw.Experiment(reference("ex5"), "y", split="split", lam=0)
     curve = exp.learning_curve(table["m_or_lambda"], shuffle=False)
     np.testing.assert_allclose(curve.train[:, 0], table["published_train"], atol=1e-6)

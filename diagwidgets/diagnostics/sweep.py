@@ -93,9 +93,9 @@ class Sweep(ReadOnly):
     def to_frame(self) -> pd.DataFrame:
         """One row per cell."""
         frame = pd.DataFrame(list(product(*self.grid.values())), None, list(self.grid), object)
-        return frame.infer_objects().assign(
-            train=self.train.ravel(), validation=self.validation.ravel()
-        )
+        # A setting of None, as in max_depth=None, must not turn into NaN.
+        frame = frame.apply(lambda axis: axis if axis.hasnans else axis.infer_objects())
+        return frame.assign(train=self.train.ravel(), validation=self.validation.ravel())
 
     def _worded(self, setting: Mapping[str, Any]) -> str:
         """An estimator's lam goes by its own name, such as max_depth."""
