@@ -1,0 +1,1 @@
+"""The engine's speed beside scikit-learn and pandas: ``python -m benchmarks.engine``."""
