@@ -1,6 +1,5 @@
 """How numbers, lists and settings are written, the same everywhere."""
 
-import difflib
 import math
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -47,6 +46,8 @@ def listing(items: Iterable[Any], most: int = 5) -> str:
 
 def choices(wrong: Any, known: Iterable[Any]) -> str:
     """The remedy for an unknown name: the nearest known one, or the list."""
+    import difflib
+
     names = [str(name) for name in known]
     near = difflib.get_close_matches(str(wrong), names, n=1, cutoff=0.7)
     return f"Did you mean {near[0]!r}?" if near else f"Choose from {listing(names, 14)}."

@@ -6,16 +6,16 @@ import re
 import warnings
 from collections.abc import Iterator
 from email import message_from_bytes
-from email.errors import HeaderParseError
-from email.header import decode_header
-from email.message import Message
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
-from bs4 import BeautifulSoup, UnicodeDammit
 
 from diagwidgets.data.errors import DataError
-from diagwidgets.data.files import check_size, opened
+from diagwidgets.data.files.local import check_size, opened
+
+if TYPE_CHECKING:
+    from email.message import Message
 
 _MAILDIR = ("cur", "new", "tmp")
 _USUAL_HEADERS = ("from", "to", "subject", "date", "received", "message-id")
@@ -64,7 +64,7 @@ def read_mail(path: str | os.PathLike[str]) -> pd.DataFrame:
     return frame
 
 
-def message_row(message: Message) -> dict[str, str | int]:
+def message_row(message: "Message") -> dict[str, str | int]:
     """One message's ``subject``, ``body`` and header features, which are counts or 0/1."""
     subject = _header(message, "subject")
     senders = _addresses(message, "from")
@@ -115,7 +115,7 @@ def _folder_of(file: Path, root: Path) -> str:
     return (place.parent.parent if in_maildir else place.parent).as_posix()
 
 
-def _messages_in(file: Path) -> Iterator[Message]:
+def _messages_in(file: Path) -> Iterator["Message"]:
     data = file.read_bytes().removeprefix(codecs.BOM_UTF8).lstrip()
     data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if data.startswith(b"From "):
@@ -127,23 +127,16 @@ def _messages_in(file: Path) -> Iterator[Message]:
         yield message
 
 
-def _header(message: Message, name: str) -> str:
-    """A header's text. It is taken raw, because the stricter parsers give up on much spam."""
+def _header(message: "Message", name: str) -> str:
+    """A header's text. Each is read as a subject is: the stricter parsers give up on much spam."""
+    from email.policy import default
+
     raw = ", ".join(str(value) for key, value in message.raw_items() if key.lower() == name)
     text = " ".join(_decode(raw.encode("utf-8", "surrogateescape"), None).split())
-    return re.sub(r"=\?[^?\s]+\?[bBqQ]\?[^?]*\?=(?: =\?[^?\s]+\?[bBqQ]\?[^?]*\?=)*", _words, text)
+    return str(default.header_factory("subject", text)) if "=?" in text else text
 
 
-def _words(encoded: re.Match[str]) -> str:
-    """Decode a run of words such as =?utf-8?q?caf=C3=A9?=, or leave it if it is broken."""
-    try:
-        pieces = decode_header(encoded[0])
-    except HeaderParseError:
-        return encoded[0]
-    return "".join(x if isinstance(x, str) else _decode(x, charset) for x, charset in pieces)
-
-
-def _addresses(message: Message, name: str) -> list[tuple[str, str]]:
+def _addresses(message: "Message", name: str) -> list[tuple[str, str]]:
     return _ADDRESS.findall(_header(message, name).lower())
 
 
@@ -152,16 +145,16 @@ def _related(domain: str, other: str) -> bool:
     return f".{domain}".endswith(f".{other}") or f".{other}".endswith(f".{domain}")
 
 
-def _is_attachment(part: Message) -> bool:
+def _is_attachment(part: "Message") -> bool:
     return part.get_content_disposition() == "attachment"
 
 
-def _body(part: Message) -> str:
+def _body(part: "Message") -> str:
     """The text that a reader would see, without attachments."""
     if _is_attachment(part):
         return ""
     if part.is_multipart():
-        texts = [_body(inner) for inner in part.get_payload() if isinstance(inner, Message)]
+        texts = [_body(inner) for inner in part.get_payload() if not isinstance(inner, str)]
         texts = [text for text in texts if text.strip()]
         # Alternatives say the same thing, the plainest first.
         return "\n".join(texts[:1] if part.get_content_subtype() == "alternative" else texts)
@@ -174,6 +167,8 @@ def _body(part: Message) -> str:
 
 
 def _decode(data: bytes, charset: str | None) -> str:
+    from bs4 import UnicodeDammit
+
     if not data:
         return ""
     declared = [charset] if charset else []
@@ -182,6 +177,8 @@ def _decode(data: bytes, charset: str | None) -> str:
 
 
 def _html_text(html: str) -> str:
+    from bs4 import BeautifulSoup
+
     # Python's HTML parser may reject "<![", which only old versions of Outlook write.
     with warnings.catch_warnings(action="ignore"):  # remarks that the text resembles a URL
         soup = BeautifulSoup(html.replace("<![", "<!"), "html.parser")

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from diagwidgets.data import files
 from diagwidgets.data.errors import DataError
-from diagwidgets.data.files import read_cells, read_table
+from diagwidgets.data.files import local, read_cells, read_table
 
 CLEAN = pd.DataFrame(
     {
@@ -141,6 +140,9 @@ def test_small_tables(text, expected, save):
         ("1,2,3\n4,5,6\n", "no header"),
         ("5.1,setosa\n4.9,virginica\n", "no header"),
         ("ham,hi\nspam,buy\nham,ok\nham,no\n", "no header"),
+        ("ham,hi\nspam,buy\nHam,ok\nspam,win\n", "no header"),
+        ("id1,Paris\nid2,Rome\nid3,Oslo\n", "no header"),
+        ("ann@a.org,Paris\nbob@b.com,Rome\n", "header=False"),
         ("a,b\n1,2,5\n3,4,5\n", "line 2"),
         ("a;b\nx;1.234\n", "decimal="),
         ("a\tb\nx\t1,234\n", "decimal="),
@@ -180,6 +182,27 @@ def test_values_come_back_exactly(rows, save):
         }
     )
     assert_same(read_table(save(csv(frame))), frame)
+
+
+@pytest.mark.parametrize("above", ["", "\n"])
+def test_a_table_with_no_header_is_read_on_request(above, clean, save):
+    frame = read_table(save(above + csv(clean, header=False)), header=False)
+    assert_same(frame, clean.set_axis(["x0", "x1", "x2", "x3"], axis=1))
+
+
+def test_a_first_row_of_words_is_never_lost_in_silence(save):
+    path = save("Ann,Paris\nBob,Rome\nCy,Oslo\n")
+    (note,) = read_table(path).attrs["notes"]
+    assert "Ann, Paris" in note
+    assert read_table(path, header=False).x0.tolist() == ["Ann", "Bob", "Cy"]
+    assert read_table(path, header=True).attrs["notes"] == []
+    assert read_table(save("label,text\nham,hi you\nspam,buy now\n")).attrs["notes"] == []
+
+
+def test_a_header_that_looks_like_data_is_read_on_request(save):
+    assert list(read_table(save("3,1\n4,5\n"), header=True)) == ["3", "1"]
+    with pytest.raises(ValueError, match="True or False"):
+        read_table(save("a,b\n4,5\n"), header=0)
 
 
 def test_a_name_over_two_lines(clean, save):
@@ -235,7 +258,7 @@ def test_paths_that_are_not_files(tmp_path):
 
 
 def test_the_size_limit(save, monkeypatch):
-    monkeypatch.setattr(files, "MAX_BYTES", 1000)
+    monkeypatch.setattr(local, "MAX_BYTES", 1000)
     data = b"a,b\n" + b"1,2\n" * 1000
     packed = gzip.compress(data)
     for path in save(data), save(packed, "a.csv.gz"), save(packed + gzip.compress(b""), "b.csv.gz"):

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from diagwidgets.data.errors import DataError
-from diagwidgets.data.parsing import parse_dates, parse_numbers
+from diagwidgets.data.parsing import parse_clock, parse_dates, parse_numbers
 
 nan = np.nan
 
@@ -32,6 +32,8 @@ def column(cells, dtype=object):
         (["1e-3", ".5", "-inf"], [0.001, 0.5, -np.inf]),
         (["1.234", "2.500"], [1.234, 2.5]),
         (["0,125", "1,250"], [0.125, 1.25]),
+        (["$1,234", "$12"], [1234, 12]),
+        (["950", "1,200", "12,345"], [950, 1200, 12345]),
         (["12 kg", "7.5 kg"], [12, 7.5]),
     ],
 )
@@ -129,3 +131,9 @@ def test_zones_gaps_and_date_objects():
     result = parse_dates(column([date(2024, 1, 2), "n/a", "2024-01-02 12:00:00+02:00"]))
     assert result.tolist() == [pd.Timestamp("2024-01-02"), pd.NaT, pd.Timestamp("2024-01-02 10:00")]
     assert "UTC" in result.attrs["notes"][0]
+
+
+def test_times_of_day_are_hours():
+    result = parse_clock(column(["13:30", "1:30 PM", "12:15 am", "0:00:36", "n/a"]))
+    np.testing.assert_array_equal(result, [13.5, 13.5, 0.25, 0.01, nan])
+    assert parse_clock(column(["13:30", "16:9"])) is None

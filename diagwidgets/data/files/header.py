@@ -1,0 +1,124 @@
+"""Which row names the columns, below any titles, and whether one does at all."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from diagwidgets import wording
+from diagwidgets.data.errors import DataError
+from diagwidgets.data.files.layout import holds_values
+from diagwidgets.data.files.rows import HEAD, Row
+from diagwidgets.data.parsing import MISSING, is_value
+
+
+def find_header(
+    rows: Sequence[Row], notes: list[str], named: bool | None = None
+) -> tuple[Row, list[str]]:
+    """The row that names the columns, below any titles and export details, and the names.
+
+    ``named`` says whether there is such a row. If not, one is made up, above the first.
+    """
+    rows = [row for row in rows[:HEAD] if not row.empty]
+    if rows and re.fullmatch(r"sep=.?", rows[0].text[0], re.IGNORECASE):
+        rows = rows[1:]
+    if not rows:
+        raise DataError("The file is empty.")
+    if named is False:
+        names = [f"x{j}" for j in range(len(rows[0].cells))]
+        return Row(rows[0].line - 1, rows[0].line - 1, names), names
+    place = 0
+    for candidate in range(1, min(len(rows), 30)):
+        if _starts_table(rows[:candidate], rows[candidate], rows[candidate + 1 :]):
+            place = candidate
+    if place:
+        notes.append(f"Skipped {wording.count(place, 'row')} above the header, from {rows[0]}.")
+    header = rows[place]
+    if named is None:
+        _check_header(header, rows[place + 1 :], notes)
+
+    names = [unicodedata.normalize("NFC", name) for name in header.text]
+    names = [name or f"Unnamed: {i}" for i, name in enumerate(names)]
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise DataError(
+                f"The header on line {header.line} names {count} columns {name!r}. "
+                "Give each column its own name."
+            )
+    return header, names
+
+
+def _starts_table(above: Sequence[Row], row: Row, below: Sequence[Row]) -> bool:
+    """Whether the rows above this one look like a preamble, and it like their header."""
+    if not below or any(is_value(title.filled[0]) for title in above if len(title.filled) > 1):
+        return False
+    # A header may leave its first column unnamed.
+    widest = max(len(title.filled) + (not title.text[0]) for title in above)
+    width = len(row.filled) + (not row.text[0])
+    if all(len(title.filled) == 1 for title in above) and width > widest:
+        return True
+    if any(map(is_value, row.filled)):
+        return False
+    over_values = any(map(is_value, below[0].filled))
+    if row.line > above[-1].last + 1:
+        return width > widest or (width == widest == 2 and over_values and len(above) > 1)
+    return (
+        width > widest
+        and over_values
+        and bool(np.median([len(r.filled) for r in below]) > widest - 1)
+    )
+
+
+def _check_header(header: Row, below: Sequence[Row], notes: list[str]) -> None:
+    """Refuse a first row that is data, because reading it as names would lose it."""
+    rows = [row.text for row in below if row.cells != header.cells]
+    columns = [
+        (name, [row[i] for row in rows if i < len(row)])
+        for i, name in enumerate(header.text)
+        if name.casefold() not in MISSING
+    ]
+    if any(not is_value(name) and holds_values(cells) for name, cells in columns):
+        return
+    values = [name for name, _ in columns if is_value(name)]
+    if values and _are_headings(values):
+        notes.append(f"The numbers on {header} are read as column names.")
+    elif values or any(_is_one_of(name, cells) for name, cells in columns):
+        raise DataError(
+            f"The table has no header: {header} looks like data. Add a first row that names "
+            "the columns, or give read_table header=False (header=True if these are the names)."
+        )
+    elif rows and not any(_stands_out(name, cells) for name, cells in columns):
+        notes.append(
+            f"The words on {header} are read as column names. If they are data, give read_table "
+            "header=False."
+        )
+
+
+def _is_one_of(name: str, cells: list[str]) -> bool:
+    """Whether a first cell comes up again, or fits the pattern of the rest, as id1 above id2."""
+    if name.casefold() in map(str.casefold, cells):
+        return True
+    patterns = {re.sub(r"\S+@\S+", "@", re.sub("[0-9]+", "0", c)) for c in (name, *cells) if c}
+    return len(patterns) == 1 and any(cells)
+
+
+def _stands_out(name: str, cells: list[str]) -> bool:
+    """Whether a first cell is unlike the rest: new among a few labels, or a word over sentences."""
+    cells = [cell for cell in cells if cell]
+    if len(cells) < 2:
+        return False
+    labels = min(Counter(cells).values()) > 1
+    return labels or (len(name.split()) == 1 and sum(" " in c for c in cells) > 0.8 * len(cells))
+
+
+def _are_headings(names: list[str]) -> bool:
+    """Whether these numbers are years, positions from 0, or a long scale such as wavelengths."""
+    if len(names) < 2 or not all(re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", name) for name in names):
+        return False
+    numbers = [float(name) for name in names]
+    rising = all(a < b for a, b in pairwise(numbers))
+    years = numbers[0] >= 1800 and numbers[-1] <= 2100
+    return rising and (years or len(names) >= 10 or names == list(map(str, range(len(names)))))
