@@ -13,9 +13,9 @@ from diagwidgets.charts.chart import Axis
 from diagwidgets.diagnostics.metrics import Metric
 
 
-def short(text: Any, most: int = 12) -> str:
+def short(label: Any, most: int = 12) -> str:
     """A user's label, cut to fit."""
-    text = " ".join(str(text).split())
+    text = " ".join(str(label).split())
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
@@ -61,8 +61,8 @@ def log_axis(label: str, low: float, high: float) -> Axis:
 def data_axis(label: Any, values: Floats, pad: float = 0.06) -> Axis:
     """An axis that holds all these values."""
     values = values[np.isfinite(values)]
-    ends = (values.min(), values.max()) if len(values) else (0.0, 1.0)
-    return linear_axis(short(label, 36), *ends, pad)
+    low, high = (values.min(), values.max()) if len(values) else (0.0, 1.0)
+    return linear_axis(short(label, 36), low, high, pad)
 
 
 def named_axis(label: str, names: Sequence[Any], most: int = 10) -> Axis:

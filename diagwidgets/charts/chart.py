@@ -56,12 +56,10 @@ class Axis:
     log: bool = False
 
     def clean(self, values: Any) -> Floats:
-        """float64 values that are safe to draw: far-off ones, 0 on a log scale and ∞ are pulled in."""
-        values = np.asarray(values, dtype=np.float64)
-        if self.log:
-            return np.clip(values, self.low / 1e3, self.high * 1e3)
-        reach = 20 * (self.high - self.low)
-        return np.clip(values, self.low - reach, self.high + reach)
+        """Values that are safe to draw: far-off ones, ∞ and 0 on a log scale are pulled in."""
+        low, high, reach = self.low, self.high, 20 * (self.high - self.low)
+        limits = (low / 1e3, high * 1e3) if self.log else (low - reach, high + reach)
+        return np.asarray(values, dtype=np.float64).clip(*limits)
 
     def place(self, values: Any) -> Floats:
         """Cleaned values on a linear scale."""
@@ -124,6 +122,15 @@ def strands(x: Any, ys: Floats, style: Style, label: str = "") -> Mark:
 def upright(at: float, y: Axis, style: Style, label: str = "") -> Mark:
     """A vertical line across the chart."""
     return Mark([at, at], [y.low, y.high], style, label)
+
+
+def cursor_marks(chart: Chart, at: float, train: float, validation: float) -> dict[str, Mark]:
+    """Where the slider is on a chart of both errors."""
+    return {
+        "cursor": upright(at, chart.y, CURSOR),
+        "train_here": Mark([at], [train], Style("points", "train", 8)),
+        "validation_here": Mark([at], [validation], Style("points", "validation", 6.5)),
+    }
 
 
 CURSOR = Style("line", "ink", 1.0, 0.55)

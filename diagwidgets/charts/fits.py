@@ -1,9 +1,11 @@
 """A picture of a fit: a curve, a boundary, predicted against actual, or scores by class."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
+from contourpy import contour_generator
 
 from diagwidgets.arrays import Floats, Ints
 from diagwidgets.charts.axes import data_axis, linear_axis, named_axis, short
@@ -57,8 +59,6 @@ def _curve(setup: Setup, shown: Preview) -> FitPicture:
         "validation": Mark(x[shown.validation], y[shown.validation], _VALIDATION, "validation")
     }
     if setup.dataset is not None and setup.dataset.truth is not None:
-        import pandas as pd
-
         truth = setup.dataset.truth(pd.DataFrame({shown.axes[0]: grid}))
         marks["truth"] = Mark(grid, truth, Style("line", "negative", 1.8, dash="dotted"), "truth")
 
@@ -73,9 +73,7 @@ def _curve(setup: Setup, shown: Preview) -> FitPicture:
 
 
 def _boundary(setup: Setup, shown: Preview) -> FitPicture:
-    from contourpy import contour_generator
-
-    classes, y = setup.data.target.classes, setup.data.target.y
+    classes, y, (xs, ys) = setup.data.target.classes, setup.data.target.y, shown.grid
     a, b = (setup.data.columns[name].values for name in shown.axes)
     across, up = (
         linear_axis(short(n, 36), g[0], g[-1]) for n, g in zip(shown.axes, shown.grid, strict=True)
@@ -98,7 +96,7 @@ def _boundary(setup: Setup, shown: Preview) -> FitPicture:
             ]
         pieces = [np.empty((0, 2))]
         for lead in leads:
-            lines = contour_generator(*shown.grid, lead.reshape(len(shown.grid[1]), -1)).lines(0)
+            lines: Any = contour_generator(xs, ys, lead.reshape(len(ys), -1)).lines(0)
             pieces += [np.vstack([line, [np.nan, np.nan]]) for line in lines]
         across, up = np.concatenate(pieces).T
         return points(shown.train[:size], "train", 6, 0.85) | {

@@ -1,6 +1,6 @@
 """The learning curve: error against the number of training rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -72,9 +72,18 @@ def curve_marks(
         label = "reference" if curve.setup.target_error is None else "your target"
         ends = [chart.x.low, chart.x.high]
         marks["reference"] = Mark(
-            ends, [diagnosis.reference] * 2, Style("line", "muted", 1.2), label
+            ends, [diagnosis.reference] * 2, Style("line", "negative", 1.3), label
         )
     return marks
+
+
+def pinned_marks(curve: LearningCurve, view: CurveView) -> dict[str, Mark]:
+    """An earlier curve, in grey."""
+    grey = Style("line", "muted", 1.6, 0.8)
+    return {
+        "pinned_train": Mark(curve.sizes, view.centre(curve.train), replace(grey, dash="dashed")),
+        "pinned_validation": Mark(curve.sizes, view.centre(curve.validation), grey, "pinned"),
+    }
 
 
 def learning_curve_chart(curve: LearningCurve, diagnosis: Diagnosis | None = None) -> Chart:

@@ -14,11 +14,13 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
+from diagwidgets.charts.axes import short
 from diagwidgets.charts.chart import COLOURS, SQUARE, Chart, Grid
 from diagwidgets.charts.results import chart_of
 
 _TEXT: dict[str, Any] = {"parse_math": False, "usetex": False, "fontsize": 9}  # "$x$" stays text
 _SHADES = LinearSegmentedColormap.from_list("diagwidgets", ["white", "#8fc1e3"])
+_TABLE_WIDTH = 118  # characters
 _POINT = 0.75  # points in a CSS pixel
 _DRAWING = threading.Lock()  # matplotlib's fonts are not safe to share between threads
 
@@ -50,7 +52,7 @@ def png(charts: Sequence[Chart | Grid], heading: str = "", dpi: int = 90) -> byt
     lines = textwrap.wrap(heading, 128)
     top, height = 0.45 + 0.19 * len(lines), 3.5 + 0.19 * len(lines)
     figure = Still(figsize=(10, height), dpi=dpi)
-    figure.text(0.01, 1 - 0.08 / height, "\n".join(lines), va="top", **_TEXT | {"fontsize": 10})
+    figure.text(0.01, 1 - 0.08 / height, "\n".join(lines), va="top", fontsize=10, parse_math=False)
     for i, chart in enumerate(charts):
         names = chart.rows if isinstance(chart, Grid) else chart.y.ticks.values()
         left = 0.04 + 0.0072 * max(map(len, names), default=0)
@@ -69,7 +71,7 @@ def draw(chart: Chart | Grid, ax: Axes, legend_columns: int = 6) -> None:
     ax.set_title(chart.title, loc="left", fontweight="bold", y=1.0, **_TEXT)
     ax.tick_params(length=0)
     if isinstance(chart, Grid):
-        _draw_grid(chart, ax)
+        (_draw_table if chart.shade is None else _draw_grid)(chart, ax)
         return
     handles = {}
     for mark in chart.marks.values():
@@ -107,11 +109,10 @@ def draw(chart: Chart | Grid, ax: Axes, legend_columns: int = 6) -> None:
 
 
 def _draw_grid(grid: Grid, ax: Axes) -> None:
-    shade = np.zeros((len(grid.rows), len(grid.columns))) if grid.shade is None else grid.shade
-    if shade.size:
-        ax.imshow(shade, cmap=_SHADES, vmin=0, vmax=1, aspect="auto")
-    small = _TEXT | {"fontsize": 9 if len(grid.columns) <= 8 else 7}
-    for (i, j), _ in np.ndenumerate(shade):
+    assert grid.shade is not None
+    ax.imshow(grid.shade, cmap=_SHADES, vmin=0, vmax=1, aspect="auto")
+    small: dict[str, Any] = _TEXT | {"fontsize": 9 if len(grid.columns) <= 8 else 7}
+    for (i, j), _ in np.ndenumerate(grid.shade):
         badge = grid.badges.get((i, j))
         text = grid.texts[i][j] + (f"\n{badge}" if badge else "")
         ax.text(j, i, text, ha="center", va="center", linespacing=0.95, **small)
@@ -120,6 +121,19 @@ def _draw_grid(grid: Grid, ax: Axes) -> None:
     ax.set_xlabel(grid.column_label, **_TEXT)
     ax.set_ylabel(grid.row_label, **_TEXT)
     ax.spines[:].set_visible(False)
-    if grid.shade is None:  # a plain table has its headings on top
-        ax.set_title("", loc="left")
-        ax.tick_params(labeltop=True, labelbottom=False)
+
+
+def _draw_table(grid: Grid, ax: Axes) -> None:
+    """Plain text, in as many columns as fit."""
+    lines = [["row", *grid.columns]]
+    lines += [[label, *texts] for label, texts in zip(grid.rows, grid.texts, strict=True)]
+    left = -_TABLE_WIDTH // 20  # where tick labels would be
+    for column in zip(*lines, strict=True):
+        width = min(max(map(len, column)), _TABLE_WIDTH - left)
+        if width < min(max(map(len, column)), 10):
+            break
+        for i, text in enumerate(column):
+            ax.text(left, i, short(text, width), color="#212121" if i else "#666666", **_TEXT)
+        left += width + 3
+    ax.set(xlim=(0, _TABLE_WIDTH), ylim=(7.5, 0))
+    ax.set_axis_off()

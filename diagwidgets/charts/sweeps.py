@@ -50,9 +50,8 @@ def sweep_chart(result: Sweep, answers: bool = True, log: bool = False) -> Chart
         result.train,
         result.validation if log else metric.from_shortfall(np.minimum(shortfall, most)),
     )
-    up, order, marks = error_axis(metric, shown, log), np.argsort(at), {}
-    if answers:
-        marks |= _regions(result, across, up, at, complexity(setup, name, values))
+    up, order = error_axis(metric, shown, log), np.argsort(at)
+    marks = _regions(result, across, up, at, complexity(setup, name, values)) if answers else {}
     marks["train"] = Mark(at[order], result.train[order], TRAIN, "training")
     marks["validation"] = Mark(at[order], result.validation[order], VALIDATION, "validation")
     if answers:
@@ -94,7 +93,8 @@ def heat_map(result: Sweep, answers: bool = True) -> Grid:
     rows = [", ".join(map(wording.setting, row)) for row in product(*(v for _, v in down))]
     errors = result.validation.reshape(len(rows), -1)
     shortfall = np.maximum(result.shortfall.reshape(errors.shape), 1e-300)
-    shade = np.clip(1 - np.log2(shortfall / min(shortfall.min(), 1e300)), 0, 1) ** 2
+    excess = np.log(shortfall / min(shortfall.min(), 1e300))
+    shade = np.clip(1 - excess / np.clip(np.median(excess) * 1.5, 0.1, 3), 0, 1) ** 1.5
     badges: dict[tuple[int, ...], str] = {}
     if answers:
         for label, cell in (("simplest", result.simplest_cell), ("best", result.best_cell)):

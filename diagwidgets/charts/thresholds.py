@@ -12,7 +12,7 @@ from diagwidgets.charts.chart import Axis, Chart, Grid, Mark, Style, band, uprig
 from diagwidgets.diagnostics.ranking import Ranked, ratio
 from diagwidgets.diagnostics.thresholds import OperatingPoint, ThresholdCurve
 
-CELLS = (("tp", "fn"), ("fp", "tn"))
+CELLS: dict[tuple[int, ...], str] = {(0, 0): "tp", (0, 1): "fn", (1, 0): "fp", (1, 1): "tn"}
 CELL_NAMES = {"tp": "found", "fn": "missed", "fp": "false alarms", "tn": "rightly cleared"}
 _CURVE = Style("line", "validation", 2.2)
 _HERE = Style("points", "ink", 10)
@@ -27,6 +27,11 @@ class ThresholdPicture(NamedTuple):
     marks: Callable[[OperatingPoint], dict[str, Mark]]
     where: Callable[[OperatingPoint], tuple[Any, Any]]
 
+    def handle(self, every: OperatingPoint) -> tuple[Floats, Floats | None]:
+        """Where these thresholds lie, as shares of the axes."""
+        x, y = self.where(every)
+        return self.chart.x.share(x), None if y is None else self.chart.y.share(y)
+
 
 def score_range(curve: ThresholdCurve) -> tuple[float, float]:
     """0 to 1 for probabilities; for margins, the span of the scores."""
@@ -40,7 +45,7 @@ def score_range(curve: ThresholdCurve) -> tuple[float, float]:
 def spread_scores(ranked: Ranked, most: int) -> Floats:
     """Up to ``most`` of a class's scores, evenly spaced by rank."""
     n = len(ranked.scores)
-    return ranked.scores[np.linspace(0, n - 1, min(n, most)).round().astype(int)]
+    return np.asarray(ranked.scores[np.linspace(0, n - 1, min(n, most)).round().astype(int)])
 
 
 def _outline(curve: ThresholdCurve) -> OperatingPoint:
@@ -157,11 +162,9 @@ def metric_curves(curve: ThresholdCurve, average: bool = False) -> ThresholdPict
 
 def confusion(point: OperatingPoint, classes: Sequence[Any]) -> Grid:
     """The 2 × 2 matrix, positive first, shaded by each cell's share of its row."""
-    counts = np.array([[getattr(point, cell) for cell in row] for row in CELLS], dtype=float)
+    counts = np.reshape([float(getattr(point, cell)) for cell in CELLS.values()], (2, 2))
     labels = [short(label, 16) for label in classes[::-1]]
     texts = [[f"{n:,.0f}" if n % 1 == 0 else wording.number(n) for n in row] for row in counts]
-    badges: dict[tuple[int, ...], str] = {
-        (i, j): CELL_NAMES[CELLS[i][j]] for i in (0, 1) for j in (0, 1)
-    }
+    badges = {at: CELL_NAMES[cell] for at, cell in CELLS.items()}
     shade = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
     return Grid("Confusion matrix", labels, labels, texts, shade, "actual", "predicted", badges)

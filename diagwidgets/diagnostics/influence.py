@@ -1,5 +1,6 @@
 """Which words pushed a score: delete each in turn, and see how far the score moves."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from diagwidgets.diagnostics.setup import Setup
 
 LENGTH = 1200  # characters of a text that are examined
 _TRIED = 60  # distinct words of each text
-_MARKED = 6
+_MARKED = 4
 
 
 def pushing_words(
@@ -38,7 +39,7 @@ def pushing_words(
         lean = _lean(setup, own, actual[i], predicted[i])
         push = lean[0] - lean[1:]
         strongest = np.argsort(-np.abs(push), kind="stable")[:_MARKED]
-        least = max(0.2 * np.abs(push).max(initial=0), 1e-9)
+        least = max(0.35 * np.abs(push).max(initial=0), 1e-9)
         found.append({words[i][j]: float(push[j]) for j in strongest if abs(push[j]) >= least})
     return found
 
@@ -46,7 +47,7 @@ def pushing_words(
 def split_words(text: str) -> list[str]:
     """The text as alternating gaps and words, which join up to the text again."""
     edges = [0, *(edge for match in TOKEN.finditer(text) for edge in match.span()), len(text)]
-    return [text[a:b] for a, b in zip(edges, edges[1:], strict=False)]
+    return [text[a:b] for a, b in pairwise(edges)]
 
 
 def _lean(setup: Setup, scores: Floats, actual: Any, predicted: Any) -> Floats:

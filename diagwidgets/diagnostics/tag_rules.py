@@ -53,9 +53,8 @@ def _each_distinct(values: pd.Series, test: Any) -> Bools:
     codes, distinct = pd.factorize(
         values.map(str, na_action="ignore") if values.dtype == object else values
     )
-    return np.append(np.array([test(str(value).casefold()) for value in distinct], bool), False)[
-        codes
-    ]
+    passed = [test(str(value).casefold()) for value in distinct]
+    return np.asarray(np.array([*passed, False])[codes])
 
 
 def _contains(values: pd.Series, text: str) -> Bools:

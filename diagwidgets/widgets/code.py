@@ -14,14 +14,18 @@ def widget_code(widget: Any, subject: Subject, options: Iterable[str]) -> str:
     defaults = {name: widget.trait_defaults(name) for name in (*options, "answers")}
     values = {name: getattr(widget, name) for name in defaults}
     chosen = [f"{name}={value!r}" for name, value in values.items() if value != defaults[name]]
-    if widget.has_trait("threshold"):
-        chosen.append(f"threshold={subject.threshold!r}")
+    moved = f"threshold={subject.threshold!r}"
+    if widget.has_trait("threshold") and subject.classes:
+        chosen.append(moved)
     if widget.has_trait("positive") and subject.task == "multiclass":
         chosen.append(f"positive={subject.positive!r}")
     name = type(widget).__name__
-    if not isinstance(subject, Experiment):
-        return f"import diagwidgets as dw\n\ndw.{name}({', '.join(['predictions', *chosen])})"
-    return f"import diagwidgets as dw\n\n{experiment_code(subject)}\ndw.{name}({', '.join(['exp', *chosen])})"
+    lines, argument = ["import diagwidgets as dw", ""], "predictions"
+    if isinstance(subject, Experiment):
+        lines, argument = [*lines, experiment_code(subject)], "exp"
+        if moved not in chosen and subject.threshold != subject.setup.cut:
+            lines.append(f"exp.update({moved})")
+    return "\n".join([*lines, f"dw.{name}({', '.join([argument, *chosen])})"])
 
 
 def experiment_code(exp: Experiment) -> str:

@@ -7,26 +7,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import traitlets
+from markupsafe import Markup
 
 from diagwidgets import wording
-from diagwidgets.arrays import Bools, Ints
-from diagwidgets.charts.axes import short
-from diagwidgets.charts.chart import Grid
+from diagwidgets.arrays import Ints
 from diagwidgets.charts.results import class_confusion
-from diagwidgets.diagnostics.influence import pushing_words
 from diagwidgets.diagnostics.predictions import Predictions
+from diagwidgets.diagnostics.slices import Slice
 from diagwidgets.diagnostics.tag_rules import matching
-from diagwidgets.diagnostics.slices import Slice, Slices
 from diagwidgets.diagnostics.tally import tally
 from diagwidgets.widgets.controls import Control, choice, toggle
 from diagwidgets.widgets.html import render
 from diagwidgets.widgets.listing import Listing, Selection
 from diagwidgets.widgets.predictions_widget import PredictionsWidget
 from diagwidgets.widgets.scene import Scene
-from diagwidgets.widgets.table_cells import cell, pixel_columns, thumbnail
+from diagwidgets.widgets.table_page import table_page
 from diagwidgets.widgets.widget import option, shared
-
-_MOST_COLUMNS = 100
 
 
 class ErrorAnalysisTable(PredictionsWidget):
@@ -42,7 +38,7 @@ class ErrorAnalysisTable(PredictionsWidget):
     threshold = shared()
     """The threshold at which rows count as wrong. It follows the dial."""
     tags = traitlets.Dict()
-    """Each tagged row's position in the data as given, and its tags. Assign a new dict to change."""
+    """Each tagged row's position in the data as given, and its tags. Assign to change."""
     show = option(traitlets.Enum(["errors", "fixed", "broken", "tagged"], "errors"))
     """The mistakes, the rows that the last model change fixed or broke, or every tagged row."""
     search = option(traitlets.Unicode())
@@ -122,11 +118,7 @@ class ErrorAnalysisTable(PredictionsWidget):
     def _picked(self, where: Any) -> Ints:
         listing, rows = self._listed()
         if isinstance(where, Slice):
-            p = listing.p
-            rows = np.intersect1d(
-                rows,
-                where.positions if p.kept is None else np.searchsorted(p.kept, where.positions),
-            )
+            rows = rows[listing.within(where)[rows]]
         elif isinstance(where, str):
             rows = rows[matching(listing.frame.iloc[rows], where)]
         elif where is not None:
@@ -135,7 +127,8 @@ class ErrorAnalysisTable(PredictionsWidget):
                 return chosen.astype(int)
             if chosen.dtype != bool or chosen.shape != rows.shape:
                 raise ValueError(
-                    f"where= must give positions, or a True or False for each of the {len(rows):,} listed rows."
+                    "where= must give positions, or a True or False for each of the "
+                    f"{len(rows):,} listed rows."
                 )
             rows = rows[chosen]
         return listing.p.positions[rows]
@@ -186,124 +179,54 @@ class ErrorAnalysisTable(PredictionsWidget):
         return listing, listing.rows(self._selection(), self._subject.tags.by_row)
 
     def _compose(self) -> Scene:
-        (listing, rows), tags, policy = self._listed(), self._subject.tags.by_row, self._policy
-        p, size = listing.p, self.page_size
-        page = min(self.page, max(len(rows) - 1, 0) // size)
-        self._visible = listing, rows
-        totals = self._remembered(
+        (listing, rows), tags, size = self._listed(), self._subject.tags.by_row, self.page_size
+        self._visible, chosen = (listing, rows), self._selection()
+        number = min(self.page, max(len(rows) - 1, 0) // size)
+        visible, setup = rows[number * size :][:size], getattr(self._subject, "setup", None)
+        key = listing, visible.tobytes()
+        page = self._remembered("page", key, lambda: table_page(listing, visible, setup))
+        _, totals = self._remembered(
             "tally", (listing, id(tags), self.sample), lambda: (tags, self.tally)
-        )[1]
-        self._palette = list(
-            dict.fromkeys([*(t for t in self._palette if t in totals.index), *totals.index])
         )
-        slices = listing.slices if self.answers else Slices((), 0)
-        title, text, aside = listing.sentences(slices, self.answers)
-        panels = {"headline": render("parts.headline", title, text, aside, "")}
-        if slices:
-            panels["slices"] = render("table.slices", slices, self.slice, "slice" not in policy)
-        if p.task == "multiclass":
-            grid, self._classes = class_confusion(p)
-            now = (
-                None
-                if self._pair is None
-                else tuple(self._classes.index(c) for c in self._pair if c in self._classes)
-            )
-            panels["classes"] = render(
-                "parts.grid", grid, None if "pair" in policy else "pair", now
-            )
-        if len(totals):
-            panels["tally"] = render(
-                "table.tally",
-                totals,
-                self._palette,
-                p.task == "regression",
-                self.only_tag,
-                "only_tag" not in policy,
-            )
-        columns, body = self._page(listing, rows[page * size :][:size])
-        filters = listing.describe(self._selection())
-        panels["rows"] = render(
-            "table.rows",
-            columns,
-            body,
-            self.sort,
-            self.descending,
-            policy,
-            page,
-            size,
-            len(rows),
-            filters,
-        )
+        used = [name for name in self._palette if name in totals.index]
+        self._palette = list(dict.fromkeys([*used, *totals.index]))
+        said = listing.sentences(self.answers)
+        panels = {
+            "headline": render("parts.headline", *said, ""),
+            **self._overview(listing, totals),
+        }
+        place = number, size, len(rows), listing.describe(chosen)
+        panels["rows"] = render("table.rows", page, tags, chosen, self._policy, *place)
+        shows = {"errors": "mistakes", "tagged": "tagged rows"} | listing.changes()
         controls = [
             Control("text", "search", "Filter", self.search, hint="text, or age > 60"),
             toggle("sample", "Sample 100", self.sample),
+            choice("show", "List", self.show, shows),
         ]
-        shows = {"errors": "mistakes", "tagged": "tagged rows"} | listing.changes()
-        controls.append(choice("show", "List", self.show, shows))
+        names = {None: "any", "": "untagged"} | {name: name for name in self._palette}
         more = [
-            choice(
-                "only_tag",
-                "Tag",
-                self.only_tag,
-                {None: "any", "": "untagged"} | {t: t for t in self._palette},
-            ),
+            choice("only_tag", "Tag", self.only_tag, names),
             choice("page_size", "Rows a page", size, [8, 20, 50, 100]),
         ]
         counted = ", ".join(f"{name} {n:,}" for name, n in totals["rows"].items())
-        summary = f"{title} {text} {aside}{f' Tags: {counted}.' * bool(counted)}"
-        return Scene(
-            " ".join(summary.split()),
-            panels,
-            controls=controls,
-            more=more,
-            stills=[_still(columns, body)],
-        )
+        sentences = *said, f"Tags: {counted}." * bool(counted)
+        return Scene(sentences, panels, controls=controls, more=more, stills=[page.still(tags)])
 
-    def _page(
-        self, listing: Listing, rows: Ints
-    ) -> tuple[list[tuple[int, Any]], list[dict[str, Any]]]:
-        """The columns to show, by position and name, and each row's cells."""
-        p, frame = listing.p, listing.frame.iloc[rows]
-        pixels = self._remembered("pixels", None, lambda: pixel_columns(listing.frame))
-        own = frame.shape[1] - listing.added
-        texts = [c.name for c in p.columns.values() if c.kind == "text"]
-        rest = sorted(
-            (j for j in range(own) if frame.columns[j] not in pixels),
-            key=lambda j: frame.columns[j] not in texts,
-        )
-        columns = [
-            (j, frame.columns[j]) for j in (*range(own, frame.shape[1]), *rest[:_MOST_COLUMNS])
-        ]
-        pushes = {}
-        if (exp := self.experiment) is not None and len(rows):
-            for name in set(texts) & set(exp.columns):
-                key = listing, rows.tobytes()
-                pushes[name] = self._remembered(
-                    f"words in {name}", key,
-                    lambda name=name: pushing_words(exp.setup, name, p.positions[rows], p.y_true[rows], p.predicted[rows]),  # type: ignore[misc]
-                )  # fmt: skip
-        body = []
-        for i, (label, *values) in enumerate(frame.itertuples()):
-            position = int(p.positions[rows[i]])
-            rounded = {
-                j: float(f"{values[j]:.3g}") for j in range(own + 1 + bool(p.classes), len(values))
-            }
-            cells = [
-                cell(rounded.get(j, values[j]), pushes[name][i] if name in pushes else None)
-                for j, name in columns
-            ]
-            image = thumbnail(frame[pixels].iloc[i].to_numpy(float)) if pixels else None
-            tags = self._subject.tags.by_row.get(position, ())
-            body.append(
-                {
-                    "position": position,
-                    "label": short(label, 24),
-                    "cells": cells,
-                    "image": image,
-                    "tags": tags,
-                }
+    def _overview(self, listing: Listing, totals: pd.DataFrame) -> dict[str, Markup]:
+        """The slices, the tally and the confusion matrix, where there are any."""
+        p, policy, panels = listing.p, self._policy, {}
+        if self.answers and (slices := listing.slices):
+            panels["slices"] = render("table.slices", slices, self.slice, "slice" not in policy)
+        if len(totals):
+            picking = self.only_tag, "only_tag" not in policy
+            panels["tally"] = render("table.tally", totals, self._palette, not p.classes, *picking)
+        if p.task == "multiclass":
+            grid, self._classes = class_confusion(p)
+            now = tuple(self._classes.index(c) for c in self._pair or () if c in self._classes)
+            panels["classes"] = render(
+                "parts.grid", grid, None if "pair" in policy else "pair", now
             )
-        return columns, body
+        return panels
 
     def _set(self, name: str, value: Any) -> None:
         with self.hold_trait_notifications():
@@ -318,32 +241,22 @@ class ErrorAnalysisTable(PredictionsWidget):
         name = self._visible[0].frame.columns[int(column)]
         again = name == self.sort
         with self.hold_trait_notifications():
-            self.sort, self.descending, self.page = (
-                None if again and self.descending else name,
-                again and not self.descending,
-                0,
-            )
+            self.sort = None if again and self.descending else name
+            self.descending, self.page = again and not self.descending, 0
 
     def _on_slice(self, rule: str, _: Any) -> None:
         self._set("slice", None if rule == self.slice else rule)
 
     def _on_pair(self, cell: str, _: Any) -> None:
         actual, predicted = (self._classes[int(i)] for i in cell.split(","))
-        self._pair, self.page = (
-            None if self._pair == (actual, predicted) else (actual, predicted),
-            0,
-        )
+        self._pair = None if self._pair == (actual, predicted) else (actual, predicted)
+        self.page = 0
         self._refresh()
 
     def _on_clear(self, *_: Any) -> None:
         self._pair = self._subject.cell = None
-        for name, value in (
-            ("slice", None),
-            ("only_tag", None),
-            ("search", ""),
-            ("show", "errors"),
-        ):
-            self._set(name, value)
+        for name in ("slice", "only_tag", "search", "show"):
+            self._set(name, self.trait_defaults(name))
         self._subject.notify()
 
     def _on_pick_tag(self, name: str, _: Any) -> None:
@@ -366,24 +279,3 @@ class ErrorAnalysisTable(PredictionsWidget):
     def _on_tag_all(self, _: Any, name: str) -> None:
         listing, rows = self._visible
         self._change(listing.p.positions[rows], name, True)
-
-
-def _still(columns: list[tuple[int, Any]], body: list[dict[str, Any]]) -> Grid:
-    """The first rows and columns, as plain text. A long text gets the room of several columns."""
-    first = body[:8]
-    count = next(
-        (j + 1 for j in range(min(len(columns), 8)) if any(row["cells"][j].long for row in first)),
-        8,
-    )
-    room = 104 // (min(count, len(columns)) + 1)
-    texts = [
-        [short("".join(text for text, _ in c.pieces), room) for c in row["cells"][:count]]
-        + [short(", ".join(row["tags"]), room)]
-        for row in first
-    ]
-    return Grid(
-        "",
-        [short(row["label"]) for row in first],
-        [short(name, room) for _, name in columns[:count]] + ["tags"],
-        texts,
-    )

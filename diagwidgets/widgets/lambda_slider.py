@@ -3,36 +3,26 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import traitlets
 
 from diagwidgets import wording
-from diagwidgets.charts.chart import CURSOR, Mark, Style, upright
-from diagwidgets.charts.fits import fan_mark, fit_picture
 from diagwidgets.charts.sweeps import (
-    coefficient_paths,
     heat_map,
     setting_name,
-    sweep_axis,
-    sweep_chart,
 )
-from diagwidgets.diagnostics.decomposition import decompose
-from diagwidgets.diagnostics.fit import UNBOUNDED
-from diagwidgets.diagnostics.preview import preview
 from diagwidgets.diagnostics.setup import Setup
-from diagwidgets.diagnostics.sweep import Sweep, complexity, sweep
+from diagwidgets.diagnostics.sweep import Sweep, sweep
 from diagwidgets.models.linear import Polynomial
-from diagwidgets.progress import steps
 from diagwidgets.widgets.controls import button, choice, toggle
 from diagwidgets.widgets.html import render
 from diagwidgets.widgets.model_controls import (
     apart_from,
     metric_control,
     model_controls,
-    setting_track,
     stops,
 )
-from diagwidgets.widgets.scene import SCRUBBER, Frame, Key, Reel, Scene, on_panel
+from diagwidgets.widgets.scene import SCRUBBER, Scene
+from diagwidgets.widgets.sweep_reel import sentences, sweep_reel
 from diagwidgets.widgets.widget import Widget, option, shared
 
 
@@ -57,8 +47,6 @@ class LambdaSlider(Widget):
     """Also show degree (or width) × λ."""
     log_error = option(traitlets.Bool())
     """A log scale for the error."""
-
-    _values: tuple[Any, ...] = ()
 
     @property
     def result(self) -> Sweep:
@@ -92,7 +80,8 @@ class LambdaSlider(Widget):
         }
         if value not in allowed[name]:
             raise ValueError(
-                f"{name}={value!r} does not suit {setup.model!r} on this data. Choose from {wording.listing(dict.fromkeys(allowed[name]))}."
+                f"{name}={value!r} does not suit {setup.model!r} on this data. "
+                f"Choose from {wording.listing(dict.fromkeys(allowed[name]))}."
             )
         return value
 
@@ -105,48 +94,41 @@ class LambdaSlider(Widget):
         return str(self.over) if self.over in setup.model.knobs else "lam"
 
     def _sweep(self, setup: Setup) -> Sweep:
+        """A stop that was set from code stays while the user scrubs away from it."""
         name = self._name(setup)
         key = name, apart_from(setup, name)
-        if setup.model.parameters()[name] not in self._values:
-            self._memo.pop("sweep", None)
-        result = self._remembered(
-            "sweep", key, lambda: sweep(setup, {name: stops(setup, name)}, previews=True)
-        )
-        self._values = result.grid[name]
+
+        def build() -> Sweep:
+            return sweep(setup, {name: stops(setup, name)}, previews=True)
+
+        result = self._remembered("sweep", key, build)
+        if setup.model.parameters()[name] not in result.grid[name]:
+            self._memo["sweep"] = key, (result := build())
         return result
 
     def _compose(self) -> Scene:
-        setup = self._subject.setup
+        setup, answers = self._subject.setup, self.answers
         name, result = self._name(setup), self._sweep(setup)
-        view = self.view if self.view in _views(setup, name) else "fit"
-        key = result, view, self.answers, self.log_error
-        reel = self._remembered("reel", key, lambda: self._reel(result, view))
+        views = _views(setup, name)
+        view = self.view if self.view in views else "fit"
+        key = result, view, answers, self.log_error
+        reel = self._remembered("reel", key, lambda: sweep_reel(*key))
         at = result.grid[name].index(setup.model.parameters()[name])
         self._shown = result
         panels: dict[str, Any] = dict.fromkeys(("headline", "fit", "curve", SCRUBBER))
         controls = model_controls(setup, name)
-        if self.answers:
-            controls += [button("best", "Go to best"), button("simplest", "Go to simplest")]
+        controls += [button("best", "Go to best"), button("simplest", "Go to simplest")] * answers
         settings = {knob: setting_name(setup, knob) for knob in setup.model.knobs}
-        more = [metric_control(setup)]
+        more, stills = [metric_control(setup)], []
         more += [choice("over", "Slide", name, settings)] * (len(settings) > 1)
-        more += [choice("view", "Show", view, _views(setup, name))] * (len(_views(setup, name)) > 1)
-        stills = []
+        more += [choice("view", "Show", view, views)] * (len(views) > 1)
         if (second := _second(setup)) is not None:
             more.append(toggle("heat_map", f"Heat map of {second} × λ", self.heat_map))
             if self.heat_map:
                 panels["heat"], grid = self._heat_map(setup, second)
                 stills.append(grid)
         more.append(toggle("log_error", "Log error", self.log_error))
-        return Scene(
-            " ".join(self._sentences(result, at)).strip(),
-            panels,
-            reel,
-            [at],
-            controls,
-            more,
-            stills,
-        )
+        return Scene(sentences(result, at, answers), panels, reel, [at], controls, more, stills)
 
     def _heat_map(self, setup: Setup, second: str) -> tuple[str, Any]:
         grid = {second: stops(setup, second), "lam": stops(setup, "lam")}
@@ -156,82 +138,10 @@ class LambdaSlider(Widget):
         drawn = heat_map(result, self.answers)
         return render("parts.grid", drawn, None if "adopt" in self._policy else "adopt", now), drawn
 
-    def _sentences(self, result: Sweep, i: int) -> tuple[str, str, str]:
-        """A verdict on one stop, its numbers, and where the best is."""
-        setup, ((name, values),) = result.setup, result.grid.items()
-
-        def at(cell: int) -> str:
-            return f"{setting_name(setup, name)} = {wording.setting(values[cell])}"
-
-        train, held = wording.number(result.train[i]), wording.number(result.validation[i])
-        text = f"At {at(i)}, {setup.metric.label} is {train} on training rows and {held} on validation rows."
-        if not self.answers:
-            return "", text, ""
-        (best,), (simplest,) = result.best_cell, result.simplest_cell
-        flexible = complexity(setup, name, values)
-        title = {-1: "Underfitting.", 0: "Worse than the best.", 1: "Overfitting."}[
-            int(flexible[i] > flexible[best]) - int(flexible[i] < flexible[best])
-        ]
-        if result.shortfall[i] <= result.shortfall[best] + result.standard_error:
-            title = "Best." if i == best else "As good as the best, within noise."
-        error = (
-            f"{wording.number(result.validation[best])} ± {wording.number(result.standard_error)}"
-        )
-        return title, text, f"Best: {at(best)} ({error}). Simplest within noise: {at(simplest)}."
-
-    def _reel(self, result: Sweep, view: str) -> Reel:
-        setup, ((name, values),) = result.setup, result.grid.items()
-        assert result.previews is not None
-        shown, at = preview(setup), sweep_axis(result)[1]
-        chart, picture = (
-            sweep_chart(result, self.answers, self.log_error),
-            fit_picture(setup, shown, result.previews),
-        )
-        beside = coefficient_paths(result) if view == "coefficients" else picture.chart
-        frames: dict[Key, Frame] = {}
-        for i, value in enumerate(steps(values, "Refitting")):
-            marks = {
-                "cursor": upright(at[i], chart.y, CURSOR),
-                "train_here": Mark([at[i]], [result.train[i]], Style("points", "train", 8)),
-                "validation_here": Mark(
-                    [at[i]], [result.validation[i]], Style("points", "validation", 6)
-                ),
-            }
-            moving, note = picture.marks(result.previews[i], len(shown.train)), ""
-            if view == "coefficients":
-                moving = {"cursor": upright(at[i], beside.y, CURSOR)}
-            elif view == "refits":
-                split = decompose(setup.changed(**{name: value}))
-                note = " · ".join(
-                    f"{part} {wording.number(size)}" for part, size in split.parts.items()
-                )
-                moving = ({} if split.fan is None else {"fan": fan_mark(shown, split.fan)}) | moving
-            frames[i,] = {
-                **on_panel("curve", marks),
-                **on_panel("fit", moving),
-                "headline": render(
-                    "parts.headline",
-                    *self._sentences(result, i),
-                    UNBOUNDED * bool(result.unbounded[i]),
-                ),
-                "curve.caption": render(
-                    "parts.caption",
-                    chart.title,
-                    train=result.train[i],
-                    validation=result.validation[i],
-                ),
-                "fit.caption": render("parts.caption", "Refits" if note else beside.title, note),
-            }
-        handle = np.asarray(chart.x.share(at)), None
-        handles = {"curve": handle} | ({"fit": handle} if view == "coefficients" else {})
-        return Reel(
-            {"fit": beside, "curve": chart}, [setting_track(setup, name, values, handles)], frames
-        )
-
 
 def _views(setup: Setup, name: str) -> list[str]:
     paths = isinstance(setup.model, Polynomial) and name == "lam"
-    return ["fit", *["coefficients"] * paths, *["refits"] * (setup.data.classes is None)]
+    return ["fit", *["coefficients"] * paths, *["refits"] * (not setup.data.target.classes)]
 
 
 def _second(setup: Setup) -> str | None:

@@ -12,8 +12,8 @@ from diagwidgets import wording
 from diagwidgets.arrays import Bools, Ints
 from diagwidgets.charts.thresholds import CELL_NAMES
 from diagwidgets.diagnostics.predictions import Predictions
+from diagwidgets.diagnostics.slices import Slice, Slices
 from diagwidgets.diagnostics.tag_rules import matching
-from diagwidgets.diagnostics.slices import Slices
 
 SAMPLE = 100
 
@@ -77,9 +77,8 @@ class Listing:
     def sample(self) -> Bools:
         """Random mistakes. Each row keeps its lot, so a refit disturbs the sample little."""
         lots = np.where(self.wrong, np.random.default_rng(0).random(len(self.p)), 2.0)
-        return self.wrong & (
-            lots <= np.partition(lots, min(SAMPLE, len(lots)) - 1)[min(SAMPLE, len(lots)) - 1]
-        )
+        last = min(SAMPLE, len(lots)) - 1
+        return np.asarray(self.wrong & (lots <= np.partition(lots, last)[last]))
 
     @cached_property
     def _moved(self) -> dict[str, Bools]:
@@ -124,15 +123,18 @@ class Listing:
             keep = keep & (having(chosen.only_tag) == bool(chosen.only_tag))
         for found in self.slices if chosen.slice else ():
             if found.rule == chosen.slice:
-                keep = keep & np.isin(
-                    np.arange(len(p)) if p.kept is None else p.kept, found.positions
-                )
+                keep = keep & self.within(found)
         if chosen.search.strip():
             if self._search is None or self._search[0] != chosen.search:
                 self._search = chosen.search, matching(self.frame, chosen.search)
             keep = keep & self._search[1]
         order = self._order(chosen.sort, chosen.descending)
-        return order[keep[order]]
+        return order.compress(keep[order])
+
+    def within(self, found: Slice) -> Bools:
+        """The rows of a slice."""
+        p = self.p
+        return np.isin(np.arange(len(p)) if p.kept is None else p.kept, found.positions)
 
     def _order(self, column: Any, descending: bool) -> Ints:
         if column is None:
@@ -166,24 +168,21 @@ class Listing:
         said += [] if chosen.only_tag is None else [f"tag: {chosen.only_tag or 'none'}"]
         return said + [chosen.search] * bool(chosen.search.strip())
 
-    def sentences(self, slices: Slices, searched: bool) -> tuple[str, str, str]:
+    def sentences(self, answers: bool) -> tuple[str, str, str]:
         """How many mistakes there are, where they gather, and what the last change did."""
-        p, n = self.p, int(self.wrong.sum())
+        p, n, text = self.p, int(self.wrong.sum()), ""
         if p.task == "regression":
             share = wording.percent(p.loss[self.wrong].sum() / max(p.loss.sum(), 1e-300))
             title = f"The {n:,} largest of {len(p):,} residuals hold {share} of the squared error."
         else:
             at = f" at threshold {wording.number(p.threshold)}" if p.task == "binary" else ""
-            title = f"{wording.count(n, 'mistake')} in {wording.count(len(p), 'row')} ({wording.percent(n / len(p))}){at}."
-        text = "No slice of the rows stands out from chance." * bool(
-            n and searched and slices.searched
-        )
-        if slices:
-            text = f"{wording.percent(slices[0].share)} of the error is where {slices[0].rule}."
+            mistakes, rows = wording.count(n, "mistake"), wording.count(len(p), "row")
+            title = f"{mistakes} in {rows} ({wording.percent(n / len(p))}){at}."
+        if answers and self.slices:
+            worst = self.slices[0]
+            text = f"{wording.percent(worst.share)} of the error is where {worst.rule}."
+        elif answers and n and self.slices.searched:
+            text = "No slice of the rows stands out from chance."
         fixed, broken = (int(rows.sum()) for rows in self._moved.values())
-        return (
-            title,
-            text,
-            f"The last change of model fixed {fixed:,} and broke {broken:,}."
-            * (self.before is not None),
-        )
+        change = f"The last change of model fixed {fixed:,} and broke {broken:,}."
+        return title, text, change * (self.before is not None)

@@ -21,7 +21,7 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
     def __init__(self, name: str) -> None:
         self.scales = {side: bqplot.LinearScale(allow_padding=False) for side in "xy"}
         self.axes = {
-            "x": bqplot.Axis(scale=self.scales["x"], side="bottom", label_offset="36px"),
+            "x": bqplot.Axis(scale=self.scales["x"], side="bottom", label_offset="32px"),
             "y": bqplot.Axis(scale=self.scales["y"], side="left", label_offset="48px"),
         }
         self.figure = bqplot.Figure(
@@ -55,7 +55,7 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
         for name, mark in chart.marks.items():
             x, y = self.coordinates(mark)
             if mark.style.kind == "points":
-                x, y = (np.column_stack([a, np.full(len(a), np.nan)]).ravel() for a in (x, y))
+                x, y = (np.column_stack([np.full(len(a), np.nan), a]).ravel() for a in (x, y))
             if name in kept:
                 with kept[name].hold_sync():
                     kept[name].x, kept[name].y = x, y
@@ -71,9 +71,11 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
         """A mark's points as bqplot needs them."""
         assert self.chart is not None
         x, y = self.chart.x.place(mark.x), self.chart.y.place(mark.y)
-        if len(x) < 2 and mark.style.kind != "points":  # bqplot would squeeze it to a scalar
-            return np.full(2, np.nan), np.full(2, np.nan)
-        return x, np.where(np.isnan(x), np.nan, y)
+        drawn = np.flatnonzero(~np.isnan(x + y))
+        if len(drawn) < 1 + (mark.style.kind != "points"):  # bqplot wants two: put them far off
+            return self.chart.x.place([np.inf] * 2), self.chart.y.place([np.inf] * 2)
+        end = drawn[-1] + 1  # bqplot hangs a hidden label on the last point, which must exist
+        return x[:end], np.where(np.isnan(x), np.nan, y)[:end]
 
     def _show_axis(self, side: str, axis: Axis) -> None:
         scale, drawn = self.scales[side], self.axes[side]

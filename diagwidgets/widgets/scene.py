@@ -59,13 +59,18 @@ class Reel:
 class Scene:
     """``panels`` is in reading order: markup, a widget, or None for a part of the reel."""
 
-    summary: str
+    sentences: Sequence[str]
     panels: Mapping[str, Any]
     reel: Reel = field(default_factory=Reel)
     at: Sequence[int] = ()  # the current stop on each track
     controls: Sequence[Control] = ()
     more: Sequence[Control] = ()
     stills: Sequence[Chart | Grid] = ()  # drawn in the still, after the reel's charts
+
+    @property
+    def summary(self) -> str:
+        """The sentences, as one line."""
+        return " ".join(" ".join(self.sentences).split())
 
 
 def on_panel(panel: str, marks: Mapping[str, Mark]) -> dict[str, Mark | str]:

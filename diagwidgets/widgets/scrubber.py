@@ -1,5 +1,6 @@
 """The sliders and the dial. They hold every frame, and paint the current one in the browser."""
 
+import threading
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -29,14 +30,15 @@ class Scrubber(anywidget.AnyWidget):
 
     def __init__(self, on_move: Callable[[str, Any], None]) -> None:
         super().__init__(_dom_classes=("dw-scrubber",))
-        self._on_move = on_move
+        self._on_move, self._moving = on_move, threading.RLock()
         self._values: dict[str, dict[str, Any]] = {}
         self._agreed: dict[str, str] = {}  # the stops that the widget's traits last matched
 
     def load(self, reel: Reel, panels: Mapping[str, Any], policy: Mapping[str, str]) -> None:
         """Pack the frames, storing each distinct array and text once."""
         slots: dict[str, int] = {}
-        targets, texts = [], {}
+        targets: list[Any] = []
+        texts: dict[str, int] = {}
         arrays: dict[bytes, tuple[int, int]] = {}
         filled = 0
 
@@ -81,20 +83,25 @@ class Scrubber(anywidget.AnyWidget):
         for target in dropped:  # the browser's copy has moved on from ours
             target.send_state()
 
-    def point_at(self, values: Mapping[str, Any]) -> None:
-        """Move to these values, unless that would only echo the user's own drag back."""
-        wanted = {}
-        for name, stops in self._values.items():
-            wanted |= {name: key for key, value in stops.items() if value == values[name]}
-        if wanted != self._agreed and len(wanted) == len(self._values):
-            self._agreed = self.stops = wanted
+    def point_at(self, value_of: Callable[[str], Any]) -> None:
+        """Move to the tracks' values, unless that would only echo the user's own drag back."""
+        with self._moving:
+            wanted = {
+                name: key
+                for name, stops in self._values.items()
+                for key, value in stops.items()
+                if value == value_of(name)
+            }
+            if wanted != self._agreed and len(wanted) == len(self._values):
+                self._agreed = self.stops = wanted
 
     @traitlets.observe("stops")
     def _moved(self, change: Mapping[str, Any]) -> None:
-        for name, key in change["new"].items():
-            if key != self._agreed.get(name) and key in self._values.get(name, ()):
-                self._on_move(name, self._values[name][key])
-                self._agreed = self._agreed | {name: key}
+        with self._moving:
+            for name, key in change["new"].items():
+                if key != self._agreed.get(name) and key in self._values.get(name, ()):
+                    self._on_move(name, self._values[name][key])
+                    self._agreed = self._agreed | {name: key}
 
 
 def _described(track: Track, state: str | None) -> dict[str, Any]:

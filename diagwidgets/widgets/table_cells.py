@@ -26,13 +26,19 @@ class Cell(NamedTuple):
     numeric: bool = False
     long: bool = False
 
+    @property
+    def text(self) -> str:
+        """The pieces, joined."""
+        return "".join(piece for piece, _ in self.pieces)
+
 
 def cell(value: Any, pushes: Mapping[str, float] | None = None) -> Cell:
     """The user's value as they would write it; a gap is a dash."""
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return Cell([("–", 0)], True)
     if isinstance(value, float | np.floating):
-        return Cell([(f"{value:.10g}" if abs(value) >= 1e4 else f"{value:.5g}", 0)], True)
+        digits = 10 if abs(float(value)) >= 1e4 else 5
+        return Cell([(f"{value:.{digits}g}".replace("-", "−", 1), 0)], True)
     text = str(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else str(value)
     if len(text) > LENGTH:
         text = f"{text[:LENGTH]}… ({wording.count(len(text), 'character')})"

@@ -72,7 +72,7 @@ class Widget(ipywidgets.VBox):  # type: ignore[misc]
         self._subject = self._find_subject(data, target, settings, mirrored)
         self._lock = threading.RLock()
         self._worker = Worker(self._on_progress)
-        self._memo: dict[str, tuple[Hashable, Any]] = {}
+        self._memo: dict[str, Any] = {}
         self._scene: Scene | None = None
         self._settled = 0  # the last ticket whose work ended
         self._paused = self._seen = self._code_shown = False
@@ -250,9 +250,7 @@ class Widget(ipywidgets.VBox):  # type: ignore[misc]
                 "parts.header", *((subject.title, subject.notes) if subject else ("", []))
             )
             stage.show(scene, self._policy, repaint)
-            stage.scrubber.point_at(
-                {track.name: getattr(self, track.name) for track in scene.reel.tracks}
-            )
+            stage.scrubber.point_at(partial(getattr, self))
             source = self.as_code() if self._code_shown else None
             stage.controls.value = render(
                 "parts.controls",
@@ -279,10 +277,10 @@ class Widget(ipywidgets.VBox):  # type: ignore[misc]
 
     def _remembered(self, name: str, key: Hashable, build: Callable[[], T]) -> T:
         """What ``build`` gave last time, if the key is the same."""
-        last = self._memo.get(name)
+        last: tuple[Hashable, T] | None = self._memo.get(name)
         if last is None or last[0] != key:
             last = self._memo[name] = key, build()
-        return last[1]  # type: ignore[no-any-return]
+        return last[1]
 
     # From the browser
 

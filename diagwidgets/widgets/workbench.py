@@ -176,7 +176,7 @@ class Workbench(Widget):
         if self._subject is None and not self._start():
             name, table = self._upload or ("", None)
             return Scene(
-                "Upload a table to begin.",
+                ["Upload a table to begin."],
                 {"sheet": render("workbench.upload", name, table, UPLOAD_LIMIT)},
             )
         exp, tabs = self._subject, self._tabs()
@@ -186,7 +186,7 @@ class Workbench(Widget):
             panels[tab] = view = self._view(tab)
             self._pause_hidden()
             assert view._scene is not None
-            return Scene(view._scene.summary, panels, stills=view._stills())
+            return Scene(view._scene.sentences, panels, stills=view._stills())
         summary, stills = exp.title, []
         if tab == "data":
             panels["sheet"] = render("workbench.data", exp, _column_facts(exp), self._policy)
@@ -208,7 +208,7 @@ class Workbench(Widget):
                 exp.evaluate()
             panels["sheet"] = render("workbench.test", exp, "evaluate" not in self._policy)
             summary = repr(exp.evaluation or summary)
-        return Scene(summary, panels, stills=stills)
+        return Scene([summary], panels, stills=stills)
 
     def _start(self) -> bool:
         """Read an upload, and make the Experiment once its target is chosen."""
@@ -314,7 +314,7 @@ def _column_facts(exp: Experiment) -> list[dict[str, Any]]:
             "examples": ", ".join(
                 dict.fromkeys(
                     f"{v:.5g}" if isinstance(v, float) else str(v)[:40]
-                    for v in frame[name].dropna().iloc[:12]
+                    for v in frame[name].iloc[:: len(frame) // 12 + 1].dropna()
                 )
             )[:70],
         }

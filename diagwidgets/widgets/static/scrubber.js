@@ -21,7 +21,7 @@ function series(numbers, start, end, apart) {
   let values = numbers.subarray(start, end);
   if (apart) {
     const spaced = new Float64Array(2 * values.length).fill(NaN);
-    values.forEach((value, i) => (spaced[2 * i] = value));
+    values.forEach((value, i) => (spaced[2 * i + 1] = value));
     values = spaced;
   }
   return Object.assign(values, { shape: [values.length], type: "float64" });

@@ -1,0 +1,101 @@
+"""LearningCurveExplorer's frames: one for each training size and λ, made a λ at a time."""
+
+from time import monotonic
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from diagwidgets import wording
+from diagwidgets.charts.chart import cursor_marks
+from diagwidgets.charts.fits import fit_picture
+from diagwidgets.charts.learning_curves import CurveView, curve_axes, curve_marks, pinned_marks
+from diagwidgets.diagnostics.fit import UNBOUNDED
+from diagwidgets.diagnostics.learning_curve import LearningCurve, learning_curve
+from diagwidgets.diagnostics.preview import preview
+from diagwidgets.diagnostics.setup import Setup
+from diagwidgets.diagnostics.verdict import diagnose
+from diagwidgets.widgets.html import render
+from diagwidgets.widgets.model_controls import setting_track, stops
+from diagwidgets.widgets.scene import Frame, Key, Reel, Track, on_panel
+
+
+class Plan(NamedTuple):
+    """What decides the frames, besides the Setup."""
+
+    sizes: tuple[int, ...]
+    repeats: int | None
+    view: CurveView
+    goal: float | None
+    pinned: LearningCurve | None
+
+
+class Shot(NamedTuple):
+    """One λ's curve, its headline and its frames."""
+
+    curve: LearningCurve
+    sentence: str
+    frames: dict[Key, Frame]
+
+
+class Film:
+    """The axes are set by the first λ, and then hold still."""
+
+    def __init__(self, setup: Setup, plan: Plan) -> None:
+        began = monotonic()
+        self.setup, self.plan = setup, plan
+        self.lams: tuple[Any, ...] = stops(setup, "lam") if "lam" in setup.model.knobs else (None,)
+        self.shots: dict[int, Shot] = {}
+        curve = self._curve(setup)
+        assert curve.previews is not None
+        reference = diagnose(setup).reference if plan.view.forecast else None
+        self._chart = curve_axes(curve, plan.view, reference)
+        if plan.pinned is not None and plan.pinned.setup.metric == setup.metric:
+            self._chart = self._chart.with_marks(pinned_marks(plan.pinned, plan.view))
+        self._picture = fit_picture(setup, preview(setup), curve.previews)
+        self.seconds = monotonic() - began
+
+    def shoot(self, j: int) -> Shot:
+        """The j-th λ's shot, made on first use."""
+        if j not in self.shots:
+            self.shots = self.shots | {j: self._shot(j)}  # another thread may be reading them
+        return self.shots[j]
+
+    def reel(self) -> Reel:
+        """The frames made so far."""
+        sizes, name = self.plan.sizes, "Training size"
+        handles = {"curve": (self._chart.x.share(np.array(sizes)), None)}
+        tracks = [Track("size", name, name, sizes, [f"{m:,}" for m in sizes], handles=handles)]
+        if len(self.lams) > 1:
+            tracks.append(setting_track(self.setup, "lam", self.lams))
+        frames = {key: frame for shot in self.shots.values() for key, frame in shot.frames.items()}
+        return Reel({"fit": self._picture.chart, "curve": self._chart}, tracks, frames)
+
+    def _curve(self, setup: Setup) -> LearningCurve:
+        return learning_curve(setup, self.plan.sizes, self.plan.repeats, previews=True)
+
+    def _shot(self, j: int) -> Shot:
+        view, chart, tuned = self.plan.view, self._chart, len(self.lams) > 1
+        setup = self.setup.changed(lam=self.lams[j]) if tuned else self.setup
+        curve, diagnosis = self._curve(setup), diagnose(setup) if view.forecast else None
+        assert curve.previews is not None
+        said = "", f"Training and validation {setup.metric.label} as rows are added.", ""
+        if diagnosis is not None:
+            said = f"{diagnosis.title}.", diagnosis.explanation, self._outlook(curve)
+        headline = render("parts.headline", *said, UNBOUNDED * bool(curve.unbounded.any()))
+        whole = on_panel("curve", curve_marks(curve, view, chart, diagnosis))
+        frames: dict[Key, Frame] = {(None, j)[: 1 + tuned]: whole | {"headline": headline}}
+        centres = self.plan.sizes, view.centre(curve.train), view.centre(curve.validation)
+        for i, (size, train, held) in enumerate(zip(*centres, strict=True)):
+            rows = f"from {wording.count(size, 'training row')}"
+            frames[(i, j)[: 1 + tuned]] = {
+                **on_panel("curve", cursor_marks(chart, size, train, held)),
+                **on_panel("fit", self._picture.marks(curve.previews[i], size)),
+                "curve.caption": render("parts.caption", chart.title, train=train, validation=held),
+                "fit.caption": render("parts.caption", self._picture.chart.title, rows),
+            }
+        return Shot(curve, " ".join(said) if diagnosis else "", frames)
+
+    def _outlook(self, curve: LearningCurve) -> str:
+        if (goal := self.plan.goal) is None:
+            return curve.forecaster.sentence()
+        return f"Reaching {wording.number(goal)}: {curve.size_for(goal)}."
