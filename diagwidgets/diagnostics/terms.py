@@ -71,10 +71,15 @@ def choose_terms(x: Floats, numeric: int, y: Floats, classify: bool) -> Terms:
     while len(chosen) < min(_MOST_TERMS, n // 5):
         theta, residual, weights = _refit(basis, y, theta, classify)
         factors = np.array([table[:, term].prod(axis=1) for term in parents])
-        i, k = _shortlist(factors, table, squares, residual, weights)
+        # Under log loss, a few rows that are confidently wrong would flatter any term on them.
+        doubt = (weights + residual**2) / 2 if classify else weights
+        i, k = _shortlist(factors, table, squares, residual, doubt)
         columns = factors[i].T.astype(float) * table[:, k]
         columns = (columns - columns.mean(axis=0)) / (columns.std(axis=0) + 1e-300)
-        gain = _gain(columns, basis, residual, weights, 1.0 if classify else 1e-6 * weights.sum())
+        ridge = 1.0 if classify else 1e-6 * weights.sum()
+        new = _unexplained(columns, basis, weights, ridge)
+        step = residual @ new / (weights @ new**2 + ridge)
+        gain = _logistic_gain(basis @ theta, y, new, step) if classify else step * (residual @ new)
         # The best of N useless terms gains about 2 ln N, so a product must clear a higher bar.
         gain -= 2 * np.log(table.shape[1] * np.where(i == 0, 1, len(parents)))
         best = int(gain.argmax())
@@ -114,11 +119,21 @@ def _shortlist(
     return np.append(i, np.zeros_like(alone)), np.append(k, alone)
 
 
-def _gain(
-    columns: Floats, basis: Floats, residual: Floats, weights: Floats, ridge: float
-) -> Floats:
-    """Rao's score statistic: twice the log-likelihood that each column would add to the basis."""
+def _unexplained(columns: Floats, basis: Floats, weights: Floats, ridge: float) -> Floats:
+    """What is left of each column once the basis has explained all that it can."""
     weighted = basis.T * weights
     known = np.linalg.solve(weighted @ basis + ridge * np.eye(len(weighted)), weighted @ columns)
-    new = columns - basis @ known
-    return np.asarray((residual @ new) ** 2 / (weights @ new**2 + ridge))
+    return np.asarray(columns - basis @ known)
+
+
+def _logistic_gain(z: Floats, y: Floats, new: Floats, step: Floats) -> Floats:
+    """Twice the log-likelihood that a Newton step along each new column adds, or half a step."""
+    sign = (1 - 2 * y).astype(np.float32)
+    start, change = (sign * z).astype(np.float32), (new.T * step[:, None] * sign).astype(np.float32)
+
+    def loss(margin: Floats) -> Floats:
+        each = np.maximum(margin, 0) + np.log1p(np.exp(-np.minimum(np.abs(margin), 30)))
+        return np.asarray(each.sum(axis=-1, dtype=float))
+
+    after = [2 * loss(start + part * change) + (part * step) ** 2 for part in (0.4, 1.0)]
+    return np.asarray(2 * loss(start) - np.minimum(*after))
