@@ -14,6 +14,7 @@ from diagwidgets.diagnostics.uncertainty import mean_interval, standard_error
 
 MATERIAL = 0.15  # of the validation error: less is not worth calling high
 NEGLIGIBLE = 0.01  # of a constant's error: less does not matter, whatever share it is
+_SECOND_FAULT = 0.17  # of the held-out error: the gap that turns high bias into both
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +45,13 @@ class Evidence:
 
     @property
     def material(self) -> float:
-        """The least difference that matters. A user's target matters however small it is."""
-        least = 0 if self.reference_train is None else NEGLIGIBLE * self.baseline
-        return max(MATERIAL * self.unseen, least)
+        """The least difference that matters."""
+        return max(MATERIAL * self.unseen, self._negligible)
+
+    @property
+    def _negligible(self) -> float:
+        """A user's target matters however small it is."""
+        return 0 if self.reference_train is None else NEGLIGIBLE * self.baseline
 
     @property
     def excess(self) -> Floats:
@@ -68,7 +73,7 @@ class Evidence:
         return bool(
             bias > 0
             and min(behind, (bias + behind) / 2) > self.material
-            and _exceeds(self.excess, self.material / 2)
+            and _exceeds(self.excess, max(self.material / 2, 2 * self._negligible))
         )
 
     @property
@@ -88,18 +93,19 @@ class Evidence:
         harmful = self.excess.mean() > self.material or _exceeds(self.excess, self.material / 2)
         if self.reference_train is not None:
             harmful = harmful or _exceeds(halved - unseen, self.material / 2)
-            harmful = harmful or unseen.mean() > 2 * self.validation.mean()
+            harmful = harmful or unseen.mean() > 1.5 * self.validation.mean()
         return bool(harmful and _exceeds(self.gap, self.material))
 
     @property
     def verdict(self) -> str:
         """One of ``VERDICTS``."""
-        overfits = self.has_gap and self.unseen > self.train
         if self.underfits:
             # Where loosening this very model is the best cure, its variance is not the trouble.
-            second = self.gap.mean() > 1.2 * self.material and not self.wants_less_penalty
-            return "both" if overfits and second else "high bias"
-        if overfits:
+            bar = max(_SECOND_FAULT * self.inner.unseen.mean(), self._negligible)
+            return (
+                "both" if _exceeds(self.gap, bar) and not self.wants_less_penalty else "high bias"
+            )
+        if self.has_gap and self.unseen > self.train:
             return "high variance"
         value, _, high = mean_interval(self.excess, 0.8)
         limit = self.material / (2 if self._fits_worse else 1)

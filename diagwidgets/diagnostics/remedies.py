@@ -21,6 +21,7 @@ from diagwidgets.models import FitError
 from diagwidgets.progress import steps
 
 MORE_EXAMPLES = "more examples"
+SLIGHT = 0.01  # of the validation error: a smaller change is no help and no harm, however sure
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,7 +36,7 @@ class Remedy:
         examples); None if the move could not be run, or changes no prediction.
     settings : what ``apply`` passes to ``update``.
     detail : what was tried, or why nothing could be.
-    outcome : "helps", "hurts", "within noise" or "not run".
+    outcome : "helps", "hurts", "within noise", "no effect" (under 1% either way) or "not run".
     """
 
     name: str
@@ -152,7 +153,11 @@ def _run(setup: Setup, move: Move) -> Remedy:
 
 def _measured(setup: Setup, remedy: Remedy, worse: Estimate) -> Remedy:
     """Record a change in shortfall as an outcome, and as a change in the metric."""
-    outcome = "helps" if worse.high < 0 else "hurts" if worse.low > 0 else "within noise"
+    slight = SLIGHT * abs(validation_errors(setup).mean())
+    if abs(worse.value) <= slight and (worse.high < 0 or worse.low > 0 or worse.low >= -slight):
+        outcome = "no effect"
+    else:
+        outcome = "helps" if worse.high < 0 else "hurts" if worse.low > 0 else "within noise"
     if setup.metric.higher_is_better:
         worse = Estimate(-worse.value, -worse.high, -worse.low)
     return replace(remedy, change=worse, outcome=outcome)

@@ -141,7 +141,7 @@ def _explain(d: Diagnosis, evidence: Evidence | None, targeted: bool) -> str:
     train, held, baseline = map(wording.number, (d.train, d.validation, d.baseline))
     what = d.metric.label if d.metric.higher_is_better else "error"
     whose = "your target" if targeted else "the panel's best"
-    goal = f"{whose} of {wording.number(d.reference)}"
+    goal = f"{whose} ({wording.number(d.reference)})"
     if np.isnan(d.validation):
         return f"Validation {what} is undefined on these rows: choose another metric or split."
     if evidence is None:
@@ -149,28 +149,25 @@ def _explain(d: Diagnosis, evidence: Evidence | None, targeted: bool) -> str:
     inner = wording.number(d.metric.from_shortfall(evidence.inner.unseen.mean()))
     if d.mismatch:
         return (
-            f"Validation {what} is {held}, against {inner} on held-out training rows: "
-            "the two come from different sources, so train on rows like the validation rows."
+            f"Validation rows ({held}) score worse than held-out training rows ({inner}): "
+            "train on rows from the same source."
         )
     if d.no_signal and d.verdict != "good fit":
         return (
-            f"Nothing tried does much better than a constant ({baseline}): the features may not "
-            "hold the answer, and then neither more data nor a bigger model will help."
+            f"Nothing beats a constant ({baseline}) by much: the features may not hold the "
+            "answer, so neither more data nor a bigger model will help."
         )
     if d.verdict == "inconclusive" and evidence.has_gap:
-        return (
-            f"Validation {what} ({held}) looks lucky beside {inner} on held-out training rows: "
-            "pass folds= to score more rows."
-        )
+        return f"Validation {what} ({held}) looks lucky beside held-out training rows ({inner})."
+    unseen = f"validation ({held})" if d.variance > 0 else f"held-out {what} ({inner})"
     near = "close to" if d.bias + d.variance > 0 else "no worse than"
     return {
         "high bias": f"Even training {what} ({train}) is worse than {goal}: "
-        "try a more flexible model, not more data.",
-        "high variance": f"Validation {what} ({held}) is well behind training ({train}), while "
-        f"{whose} is {wording.number(d.reference)}: try more data or a simpler model.",
-        "both": f"Training {what} ({train}) is worse than {goal}, and validation ({held}) is "
-        "worse again: try better features, and more data.",
+        "try a more flexible model.",
+        "high variance": f"Validation {what} ({held}) is well behind training ({train}): "
+        "try more data or a simpler model.",
+        "both": f"Training {what} ({train}) is worse than {goal}, and {unseen} is worse again.",
         "good fit": f"Validation {what} ({held}) is {near} {goal}.",
-        "inconclusive": f"Training {what} ({train}), validation ({held}) and {goal} "
-        "are too close to call on so few rows.",
+        "inconclusive": f"These rows cannot settle whether validation {what} ({held}) "
+        f"trails {goal}, or why.",
     }[d.verdict]
