@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from diagwidgets.data.leaks import giveaways
-from diagwidgets.data.notes import data_notes, encoding_notes, giveaway_note
+from diagwidgets.data.notes import column_notes, data_notes, encoding_notes, giveaway_note
 from diagwidgets.data.roles import GROUPS, ORDER, SPLIT, TARGET, read_roles
 from diagwidgets.data.source import as_source, keywords_as_source
 from diagwidgets.data.split import Split, are_shares, make_split
@@ -178,9 +178,12 @@ class Experiment(Subject):
     def notes(self) -> list[str]:
         """What was inferred, dropped or looks wrong, naming the column."""
         setup = self._setup
-        found = [giveaway_note(setup.data, c) for c in self._giveaways if c in setup.columns]
+        used = design.raw_columns(setup) if setup.raw else setup.columns
+        found = [giveaway_note(setup.data, c) for c in self._giveaways if c in used]
+        found += column_notes(setup.data, set(used), setup.raw)
         if not setup.raw:
-            found += encoding_notes(design.encoder(setup, design.final_fold(setup)), setup.columns)
+            encoder = design.encoder(setup, design.final_fold(setup))
+            found += encoding_notes(encoder, [setup.data.columns[name] for name in used])
         if setup.chosen_metric is None and self.classes and not setup.model.probabilities:
             found.append("The model gives no probabilities, so the metric is misclassification.")
         return self._data_notes + found

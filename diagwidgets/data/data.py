@@ -7,8 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from diagwidgets import wording
 from diagwidgets.arrays import Ints
 from diagwidgets.data.columns import Column, type_column
+from diagwidgets.data.errors import DataError
+from diagwidgets.data.kinds import KINDS
 from diagwidgets.data.labels import code_labels
 from diagwidgets.data.table import Table
 from diagwidgets.data.target import Target
@@ -47,16 +50,32 @@ class Data:
 def type_columns(table: Table, skip: Iterable[Any], kinds: Mapping[Any, str]) -> dict[Any, Column]:
     """Type every column but those in ``skip``; ``kinds`` overrides what would be inferred."""
     chosen = {table.find(name, "a key of kinds="): kind for name, kind in kinds.items()}
+    for name, kind in chosen.items():
+        if kind not in KINDS:
+            raise DataError(f"Unknown kind {kind!r} for {name!r}. {wording.choices(kind, KINDS)}")
     if table.form == "texts":
         chosen.setdefault("text", "text")
     skipped = set(skip)
-    columns = {
-        name: type_column(values, chosen.get(name))
-        for name, values in table.frame.items()
-        if name not in skipped
-    }
+    columns = {}
+    for name, values in table.frame.items():
+        try:
+            if name not in skipped:
+                columns[name] = type_column(values, chosen.get(name))
+        except DataError as error:
+            raise DataError(f"{error} To do without it, pass ignore=[{name!r}].") from error
     if table.form == "series" and not chosen:
         return {name: _alone(column, table.frame[name]) for name, column in columns.items()}
+    return columns
+
+
+def describing_columns(table: Table) -> dict[Any, Column]:
+    """Type columns that only describe rows. One that can be read in two ways stays as labels."""
+    columns: dict[Any, Column] = {}
+    for name, values in table.frame.items():
+        try:
+            columns |= type_columns(Table(table.frame[[name]], table.form), (), {})
+        except DataError:
+            columns[name] = type_column(values.astype(str), "category")
     return columns
 
 

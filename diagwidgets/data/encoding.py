@@ -184,18 +184,22 @@ def learn_encoder(
 
 
 def _number(name: Any, present: Floats, rows: int) -> Number:
-    if len(present) == rows:
-        mean = float(present.mean())
-        return Number(name, mean, mean, float(present.std()))
-    fill = float(np.median(present))
-    filled = np.append(present, np.full(rows - len(present), fill))
-    return Number(name, fill, float(filled.mean()), float(filled.std()))
+    fill, filled = None, present
+    if len(present) < rows:
+        fill = float(np.median(present))
+        filled = np.append(present, np.full(rows - len(present), fill))
+    # Squares of 1e200 or 1e-200 are out of range. Scaling by a power of two loses no digit.
+    power = int(np.frexp(max(-filled.min(), filled.max()))[1])
+    scaled = np.ldexp(filled, -power)
+    mean, sd = np.ldexp([scaled.mean(), scaled.std()], power).tolist()
+    return Number(name, mean if fill is None else fill, mean, sd)
 
 
 def _calendar_aspects(days: Floats) -> list[str]:
-    """The cycles that the training rows go round about twice or more."""
+    """The cycles that the training rows go round about twice or more, and step through."""
     periods = {"month": 365, "weekday": 7, "hour": 1}
-    return [aspect for aspect, period in periods.items() if np.ptp(days) >= 1.9 * period]
+    span, step = np.ptp(days), np.diff(np.unique(days)).min()
+    return [aspect for aspect, period in periods.items() if 1.9 * period <= span and step < period]
 
 
 def _codes(column: Column, aspect: str, rows: Ints) -> Array:
@@ -228,6 +232,8 @@ def _indicators(column: Column, aspect: str, rows: Ints) -> Indicators | None:
     ranked = np.lexsort((first, -counts))  # by the training rows alone, not by spelling
     if aspect == "level" and len(seen) > FEW_LEVELS:
         ranked = ranked[counts[ranked] >= RARE][:MOST_LEVELS]
+        if len(ranked) == 0 and codes.min() >= 0:
+            return None
     names = [f"{subject} = {levels[code]}" for code in seen[ranked]]
     slots = np.full(len(levels) + 2, -1)  # then one slot for unseen levels, and one for gaps
     if len(ranked) < len(seen):

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from diagwidgets.arrays import Array, Ints
+from diagwidgets.arrays import Array, Floats, Ints
 from diagwidgets.data.data import Data
 from diagwidgets.data.split import Split
 
 _SAMPLE = 5000  # training rows that the search for a giveaway reads
-_FLUKE = 1e-3  # a row less likely than this to find its equal by chance is a copy
+_BEYOND_CHANCE = 20  # equal rows are copies if they are this many times what chance would give
 
 
 def giveaways(data: Data, train: Ints) -> list[Any]:
@@ -48,7 +48,7 @@ def _gives_away(values: Array, y: Array, classify: bool) -> bool:
 
 
 def copied_rows(data: Data, split: Split) -> int:
-    """How many held-out rows equal a training row; 0 if chance can explain most of them."""
+    """How many held-out rows equal a training row; 0 if chance can explain nearly all."""
     if data.table.sparse is not None:
         matrix = data.table.sparse
         features = [matrix @ np.random.default_rng(0).random(matrix.shape[1])]
@@ -65,13 +65,45 @@ def copied_rows(data: Data, split: Split) -> int:
         if len(rows) == 0:
             return 0
     shared = held & np.isin(key, key[~held])
-    # The chance of an equal among the training rows, were the columns independent. A row's own
-    # few copies say nothing of how common its values are.
-    copies = np.minimum(np.bincount(key)[key[shared]], 5)
-    chance = np.full(len(copies), float(len(split.train)))
-    for codes in map(_codes, columns):
-        chance *= (np.bincount(codes)[codes[rows[shared]]] - copies) / len(codes)
-    return len(chance) if np.count_nonzero(chance < _FLUKE) > len(chance) / 2 else 0
+    found = int(shared.sum())
+    if found == 0:
+        return 0
+    # Of h held-out rows, about c · h at most find an equal by a chance of c or less.
+    chance = _chance_of_equal(columns, rows[shared], np.bincount(key)[key[shared]], split)
+    by_chance = np.quantile(chance, 0.25) * (len(split.validation) + len(split.test))
+    return found if _BEYOND_CHANCE * by_chance < found / 4 else 0
+
+
+def _chance_of_equal(columns: list[Array], rows: Ints, equals: Ints, split: Split) -> Floats:
+    """For each of these rows, how many equals chance would put among the training rows.
+
+    One estimate takes the columns as independent. Real columns go together, and then a row that
+    has an equal by chance also has near twins, which differ from it in one column.
+    """
+    n = len(columns[0])
+
+    def hashed(j: int) -> Array:
+        return np.asarray(pd.util.hash_array(_codes(columns[j]) + j * n))
+
+    whole = sum(map(hashed, range(len(columns))))
+    independent, twins = np.full(len(rows), float(len(split.train))), np.zeros(len(rows))
+    for j, codes in enumerate(map(_codes, columns)):
+        # A row's own few copies say nothing of how common its values are.
+        share = (np.bincount(codes)[codes[rows]] - np.minimum(equals, 5)) / n
+        share = np.maximum(share, _coarseness(columns[j]))
+        independent *= share
+        others = _codes(whole - hashed(j))
+        near = (np.bincount(others)[others[rows]] - equals) * len(split.train) / n
+        twins = np.maximum(twins, near * share / (1 - share))
+    return np.asarray(np.maximum(independent, twins))
+
+
+def _coarseness(values: Array) -> float:
+    """One over the number of values that the column could hold, given how it is rounded."""
+    if values.dtype == object or len(distinct := np.unique(values[~np.isnan(values)])) < 2:
+        return 0.0
+    step = np.diff(distinct).min()
+    return float(step / (np.ptp(distinct) + step))
 
 
 def _codes(values: Array) -> Ints:

@@ -1,17 +1,18 @@
 """What a user should know about their data: gaps, leaks, and what was pooled or left out."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 
 from diagwidgets import wording
+from diagwidgets.data.columns import Column
 from diagwidgets.data.data import Data
-from diagwidgets.data.encoding import Encoder
+from diagwidgets.data.encoding import FEW_LEVELS, Encoder
 from diagwidgets.data.leaks import copied_rows, giveaways
 from diagwidgets.data.split import Split
 
-__all__ = ["data_notes", "encoding_notes", "giveaway_note", "giveaways"]
+__all__ = ["column_notes", "data_notes", "encoding_notes", "giveaway_note", "giveaways"]
 
 
 def data_notes(data: Data, split: Split) -> list[str]:
@@ -20,7 +21,6 @@ def data_notes(data: Data, split: Split) -> list[str]:
     notes = [*data.table.notes, *data.notes, *target.notes]
     if missing := int((~target.known).sum()):
         notes.append(f"{wording.count(missing, 'row')} with no {target.name!r} left out.")
-    notes += [note for column in data.columns.values() for note in column.notes]
     notes += split.notes
     if data.groups is not None and data.grouped_by is None and not split.own:
         notes.append("Rows with the same text stay on one side of the split.")
@@ -38,6 +38,16 @@ def data_notes(data: Data, split: Split) -> list[str]:
     return notes
 
 
+def column_notes(data: Data, used: Collection[Any], raw: bool) -> list[str]:
+    """Why columns are left out, and how those in use were read, unless they are passed raw."""
+    return [
+        note
+        for name, column in data.columns.items()
+        if (not raw if name in used else column.kind == "id")
+        for note in column.notes
+    ]
+
+
 def giveaway_note(data: Data, name: Any) -> str:
     """What to say of a column that gives the target away."""
     return (
@@ -46,11 +56,15 @@ def giveaway_note(data: Data, name: Any) -> str:
     )
 
 
-def encoding_notes(encoder: Encoder, columns: Sequence[Any]) -> list[str]:
-    """What the encoder filled, pooled or dropped."""
+def encoding_notes(encoder: Encoder, columns: Sequence[Column]) -> list[str]:
+    """What the encoder made of text and dates, and what it filled, pooled or dropped."""
     used = set(encoder.sources)
+    unused = [column for column in columns if column.name not in used]
     marks = [(g.source, g.aspect, name) for g in encoder.indicators for name in g.names]
     found = {
+        "Read as free text, with a 0/1 feature for each common word: {}.": [
+            name for name, words in encoder.vocabularies.items() if words
+        ],
         "Gaps in {} are filled from the training rows, and marked by a 0/1 column.": [
             source for source, aspect, _ in marks if aspect == "missing"
         ],
@@ -59,7 +73,18 @@ def encoding_notes(encoder: Encoder, columns: Sequence[Any]) -> list[str]:
         ],
         "Rare levels of {} are pooled.": [s for s, _, name in marks if name == f"{s} is rare"],
         "Not used, being the same in every training row: {}.": [
-            name for name in columns if name not in used
+            column.name for column in unused if len(column.levels) <= FEW_LEVELS
+        ],
+        "Not used, having only rare levels: {}.": [
+            column.name for column in unused if len(column.levels) > FEW_LEVELS
         ],
     }
-    return [text.format(wording.listing(names, 12)) for text, names in found.items() if names]
+    notes = [text.format(wording.listing(names, 12)) for text, names in found.items() if names]
+    for name in (c.name for c in columns if c.kind == "date" and c.name in used):
+        cycles = [
+            g.aspect for g in encoder.indicators if g.source == name and g.aspect != "missing"
+        ]
+        notes.append(f"{name!r} holds dates, used as: {', '.join(['time', *cycles])}.")
+    if encoder.degree > 1 and not encoder.numbers:
+        notes.append("The degree has no effect: only dense numeric columns are raised to powers.")
+    return notes

@@ -12,7 +12,8 @@ from diagwidgets.data.columns import type_column
 from diagwidgets.data.data import code_groups
 from diagwidgets.data.errors import DataError
 from diagwidgets.data.labels import code_labels, find_labels, tidy
-from diagwidgets.data.table import as_table, one_per_row
+from diagwidgets.data.limits import LIMITS
+from diagwidgets.data.table import as_array, as_table, one_per_row
 from diagwidgets.data.target import TASKS, find_class, looks_like_classes, natural_positive
 
 
@@ -43,6 +44,9 @@ def read_predictions(
         frame = table.frame.set_axis(index) if labelled else table.frame
 
     truth = one_per_row(y_true, index, "y_true").rename("y_true")
+    scores = scores if isinstance(scores, pd.Series | pd.DataFrame) else as_array(scores)
+    if task != "regression" and (votes := _votes(truth, scores, index)) is not None:
+        scores, classes = votes, None
     values, named = _read_scores(scores, index)
     weights = None if weights is None else _read_weights(one_per_row(weights, index, "weights"))
     groups = None if groups is None else code_groups(one_per_row(groups, index, "groups"))
@@ -70,22 +74,52 @@ def read_predictions(
         read = _read_quantity(truth, values)
     else:
         read = _read_classes(truth, values, positive, task, classes, named, notes)
+    threshold = 0.5 if low >= 0 and high <= 1 else 0.0
+    if read["task"] == "binary" and low >= 0 and high > 1:  # points or percentages
+        threshold = float(np.quantile(read["scores"], 1 - read["y_true"].mean()))
+        notes.append(
+            "The scores are neither probabilities nor margins, so the threshold starts where as "
+            "many rows are flagged as are positive."
+        )
     return read | {
         "rows": frame,
         "form": "frame" if table is None else table.form,
         "weights": weights,
         "groups": groups,
         "kept": kept,
-        "threshold": 0.5 if low >= 0 and high <= 1 else 0.0,
+        "threshold": threshold,
         "notes": tuple(notes),
     }
 
 
+def _votes(truth: pd.Series, scores: Any, index: pd.Index | int) -> pd.DataFrame | None:
+    """Predicted labels as rows × classes of 0 and 1; None if these are scores or quantities."""
+    if scores.ndim != 1 or len(pd.unique(scores[:1000])) > LIMITS["classes"]:
+        return None
+    series = one_per_row(scores, index, "the scores")
+    codes, said, _ = code_labels(series)
+    if set(said) <= {-1, 0, 1} and truth.nunique() <= 2:
+        return None  # these point to the positive class, whichever that is
+    labels = code_labels(truth)[1]
+    numeric = not any(isinstance(label, str) for label in labels)
+    found = find_labels(said, labels)
+    if (codes < 0).any() or (found < 0).all() or len(labels) > LIMITS["classes"]:
+        return None
+    if numeric and (
+        (found < 0).any() or not looks_like_classes(type_column(truth, "number").values)
+    ):
+        return None
+    # A model may predict a class that no row here has.
+    labels += tuple(label for label, i in zip(said, found, strict=True) if i < 0)
+    votes = np.eye(len(labels))[find_labels(said, labels)[codes]]
+    return pd.DataFrame(votes, truth.index, pd.Index(labels, dtype=object))
+
+
 def _read_scores(scores: Any, index: pd.Index | int) -> tuple[Floats, list[Any]]:
     """The scores as floats, and the names of their columns if they have any."""
-    if np.ndim(scores) == 2 and np.shape(scores)[1] > 1:
+    if scores.ndim == 2 and scores.shape[1] > 1:
         named = isinstance(scores, pd.DataFrame)
-        columns = [c for _, c in scores.items()] if named else list(np.asarray(scores).T)
+        columns = [c for _, c in scores.items()] if named else list(scores.T)
         table = np.column_stack([_read_scores(column, index)[0] for column in columns])
         return table, list(scores.columns) if named else []
     series = one_per_row(scores, index, "the scores")
@@ -94,7 +128,7 @@ def _read_scores(scores: Any, index: pd.Index | int) -> tuple[Floats, list[Any]]
     except (TypeError, ValueError) as error:
         raise DataError(
             f"The scores must be numbers; got {wording.listing(series.unique(), 3)}. "
-            "Pass predict_proba or decision_function output, or labels compared with the positive."
+            "Pass what predict_proba, decision_function or predict gives."
         ) from error
 
 

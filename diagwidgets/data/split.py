@@ -75,6 +75,11 @@ def make_split(data: Data, split: Any, folds: int | None, seed: int) -> Split:
     if not own and data.classes is not None and data.groups is None and data.order is None:
         parts = _each_class_in_training(data, parts)
     train, validation, test = parts
+    if folds is None and own and len(train) and not len(validation):
+        raise DataError(
+            "The split marks no row 'validation'. Mark some, or pass folds=5 to cross-validate "
+            "over the training rows."
+        )
     made = [Fold(train, validation)] if folds is None else _folds(data, parts, folds, seed)
     for fold in made:
         _check_fold(data, fold)

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -37,6 +37,8 @@ class Table:
         """The column that ``name`` means, whatever its letter case and outer spaces."""
         if name in self.frame.columns:
             return name
+        if self.form == "array" and name == -1:
+            return self.frame.columns[-1]
         if self.form == "array" and f"x{name}" in self.frame.columns:
             return f"x{name}"
         alike = [c for c in self.frame.columns if _plain(c) == _plain(name)]
@@ -47,11 +49,18 @@ class Table:
 
     def per_row(self, given: Any, role: str) -> tuple[pd.Series, Any]:
         """A column name or one value per row, as a Series and the column's name (or None)."""
-        if np.isscalar(given):
+        columns, index = self.frame.columns, self.frame.index
+        if isinstance(given, str) and given in index.names and given not in columns:
+            return pd.Series(index.get_level_values(given), index), None
+        if isinstance(given, list) and 0 < len(given) < len(self) and given[0] in list(columns):
+            if len(given) > 1:
+                raise DataError(f"Name one column as {role}; got {wording.listing(given)}.")
+            given = given[0]
+        if np.isscalar(given) or (isinstance(given, tuple) and 1 < len(given) == columns.nlevels):
             name = self.find(given, role)
             return self.frame[name], name
         labelled = self.form in ("frame", "series")
-        return one_per_row(given, self.frame.index if labelled else len(self), role), None
+        return one_per_row(given, index if labelled else len(self), role), None
 
 
 def as_table(data: Any) -> Table:
@@ -70,7 +79,7 @@ def as_table(data: Any) -> Table:
     elif isinstance(data, pd.Series):
         frame, form = data.to_frame("x" if data.name is None else data.name).copy(), "series"
     elif hasattr(data, "get_columns"):  # Polars, without needing pyarrow
-        frame = pd.DataFrame({column.name: column.to_numpy() for column in data.get_columns()})
+        frame = pd.DataFrame({column.name: _from_polars(column) for column in data.get_columns()})
     elif hasattr(data, "column_names") and hasattr(data, "to_pandas"):  # an Arrow table
         frame = data.to_pandas()
     elif _has_named_fields(data):
@@ -91,7 +100,7 @@ def one_per_row(given: Any, index: pd.Index | int, role: str) -> pd.Series:
     if isinstance(given, pd.DataFrame) and given.shape[1] == 1:
         given = given.iloc[:, 0]
     if not isinstance(given, pd.Series):
-        values = given if isinstance(given, pd.Categorical) else _as_array(given)
+        values = given if isinstance(given, pd.Categorical) else as_array(given)
         if values.ndim == 2 and values.shape[1] == 1:
             values = values[:, 0]
         if values.ndim != 1:
@@ -122,14 +131,14 @@ def _plain(name: Any) -> str:
     return str(name).strip().casefold()
 
 
-def _as_array(values: Any) -> Any:
+def as_array(values: Any) -> Any:
     """An array that keeps texts as objects: fixed-width strings would pad to the longest."""
     if isinstance(values, Sequence) and any(isinstance(value, str) for value in values):
         return np.array(values, dtype=object)
     if isinstance(values, np.ma.MaskedArray):
         return np.ma.filled(values.astype(float), np.nan)
     try:
-        return np.asarray(values)
+        return np.asarray(list(values) if isinstance(values, Iterator) else values)
     except ValueError as error:
         raise DataError("The rows differ in length. Give every row the same columns.") from error
 
@@ -151,6 +160,12 @@ def _has_named_fields(data: Any) -> bool:
     )
 
 
+def _from_polars(column: Any) -> Any:
+    return (
+        pd.Series(column.to_list(), dtype=object) if column.dtype.is_nested() else column.to_numpy()
+    )
+
+
 def _from_fields(data: Any) -> pd.DataFrame:
     try:
         return pd.DataFrame(data).copy()
@@ -159,7 +174,7 @@ def _from_fields(data: Any) -> pd.DataFrame:
 
 
 def _from_values(data: Any) -> tuple[pd.DataFrame, str]:
-    values = _as_array(data)
+    values = as_array(data)
     if values.ndim not in (1, 2):
         got = f"shape {values.shape}" if values.ndim else type(data).__name__
         raise DataError(

@@ -1,5 +1,6 @@
 """The target: which task it poses, its classes, and which class is positive."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +11,11 @@ from diagwidgets import wording
 from diagwidgets.arrays import Array, Bools, Floats
 from diagwidgets.data.columns import type_column
 from diagwidgets.data.errors import DataError
-from diagwidgets.data.labels import code_labels, find_labels
+from diagwidgets.data.labels import code_labels, find_labels, tidy
 from diagwidgets.data.limits import check_size
 
 TASKS = ("regression", "binary", "multiclass")
+_CLASS_NAME = re.compile(r"(?i)(^|[ _.-])(class|category|cluster|label|species|type)(_?id)?$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,18 +53,30 @@ def read_target(
     elif not numeric:
         classify = True
     elif classify is None:
-        classify = looks_like_classes(column.values)
+        classify = looks_like_classes(column.values, bool(_CLASS_NAME.search(name)))
     if classify:
         labels = pd.Series(column.values, name=name) if numeric else values
         return _classes(labels, task, positive, notes)
     if positive is not None:
         raise ValueError("positive= names a class, but the task is regression. Drop one of them.")
     y = column.values if numeric else type_column(values, "number").values
+    present = y[~np.isnan(y)]
+    if len(present) and present.min() == present.max():
+        only = wording.listing([tidy(present[0])])
+        raise DataError(f"The target {name!r} holds only {only}, so there is nothing to predict.")
+    if task is None and (levels := _whole_levels(present)) and len(present) >= 5 * levels:
+        notes.append(
+            f"{name!r} is read as a quantity; for {levels} classes, pass task='multiclass'."
+        )
     return Target(name, "regression", y, ~np.isnan(y), notes=tuple(notes))
 
 
 def natural_positive(classes: tuple[Any, ...]) -> Any:
-    """1 or True where the labels are 0/1, ±1 or booleans; else None."""
+    """1 or True where the labels are 0/1, ±1 or booleans, even as text; else None."""
+    spelled = {label.casefold(): label for label in classes if isinstance(label, str)}
+    for no, yes in ("0", "1"), ("false", "true"):
+        if len(classes) == 2 and spelled.keys() == {no, yes}:
+            return spelled[yes]
     if set(classes) <= {0, 1} or set(classes) <= {-1, 1}:
         return True if any(isinstance(label, bool) for label in classes) else 1
     return None
@@ -76,16 +90,34 @@ def find_class(label: Any, classes: tuple[Any, ...]) -> int:
     return position
 
 
-def looks_like_classes(y: Floats) -> bool:
-    """Two values, or a short run of whole numbers that each come up several times."""
+def looks_like_classes(y: Floats, named_so: bool = False) -> bool:
+    """Two values, or a short run of whole numbers that each come up several times.
+
+    Under a name such as "class", they need not be a run.
+    """
     y = y[~np.isnan(y)]
-    if len(np.unique(y[:200])) > 20:
+    if len(np.unique(y[:200])) > (100 if named_so else 20):
         return False
-    distinct = np.unique(y)
+    distinct, counts = np.unique(y, return_counts=True)
     if len(distinct) <= 2:
         return len(distinct) == 2
-    run = distinct[0] in (-1, 0, 1) and bool((np.diff(distinct) == 1).all())
-    return run and len(distinct) <= 12 and len(y) >= 5 * len(distinct)
+    if (distinct % 1 != 0).any() or len(y) < 5 * len(distinct):
+        return False
+    run = distinct[0] in (-1, 0, 1) and (np.diff(distinct) == 1).all() and len(distinct) <= 12
+    # A count, of visits say, thins out towards its highest value.
+    tapers = (
+        len(counts) >= 5
+        and counts[-1] < 10
+        and counts[-2:].sum() < 0.1 * len(y)
+        and counts[-2] <= counts[-3]
+    )
+    return named_so or bool(run and not tapers)
+
+
+def _whole_levels(y: Floats) -> int:
+    """How many values there are, if they are 3 to 12 whole numbers; else 0."""
+    distinct = np.unique(y if len(np.unique(y[:200])) <= 12 else y[:200])
+    return len(distinct) if 3 <= len(distinct) <= 12 and not (distinct % 1).any() else 0
 
 
 def _classes(values: pd.Series, task: str | None, positive: Any, notes: list[str]) -> Target:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from diagwidgets import wording
 from diagwidgets.arrays import Matrix
 
 # A word; a currency sign or "!"; or, one at a time, the characters of scripts with no spaces.
@@ -53,20 +54,27 @@ class TextOptions:
             elif isinstance(value, Iterable) and not isinstance(value, str):
                 words = sorted(value) if isinstance(value, set | frozenset) else value
                 object.__setattr__(self, name, tuple(map(str, words)))
-        size: Any = len(self.vocabulary) if isinstance(self.vocabulary, tuple) else self.vocabulary
+        if isinstance(self.stem, str):
+            object.__setattr__(self, "stem", self.stem.lower())
+        if str(self.stop_words) == "english":  # as scikit-learn spells it
+            object.__setattr__(self, "stop_words", True)
+        listed = self.vocabulary if isinstance(self.vocabulary, tuple) else ()
+        if odd := [word for word in listed if not TOKEN.fullmatch(word)]:
+            raise ValueError(f"vocabulary takes single words; got {wording.listing(odd)}.")
+        size: Any = len(listed) or self.vocabulary
         if isinstance(size, bool) or not isinstance(size, int) or size < 1:
             raise ValueError(
                 f"vocabulary must be a number of words or a list of them; got {self.vocabulary!r}."
             )
-        allowed = {
-            "lowercase": bool,
-            "unmask": bool,
-            "stop_words": bool | tuple,
-            "stem": bool | str,
+        allowed: dict[str, tuple[Any, str]] = {
+            "lowercase": (bool, "True or False"),
+            "unmask": (bool, "True or False"),
+            "stop_words": (bool | tuple, "True, False or a list of words"),
+            "stem": (bool | str, "True, False or a language"),
         }
-        for name, kind in allowed.items():
+        for name, (kind, expected) in allowed.items():
             if not isinstance(getattr(self, name), kind):
-                raise ValueError(f"{name} must be True or False; got {getattr(self, name)!r}.")
+                raise ValueError(f"{name} must be {expected}; got {getattr(self, name)!r}.")
         if isinstance(self.stem, str):
             import snowballstemmer
 

@@ -12,7 +12,7 @@ import pandas as pd
 from diagwidgets import wording
 from diagwidgets.arrays import Array, Bools, Floats, Ints, ReadOnly
 from diagwidgets.data.columns import Column
-from diagwidgets.data.data import type_columns
+from diagwidgets.data.data import describing_columns
 from diagwidgets.data.scores import read_predictions
 from diagwidgets.data.table import Table
 from diagwidgets.data.target import find_class
@@ -33,7 +33,8 @@ class Predictions(ReadOnly):
     ----------
     y_true : one true value per row. Rows with none are left out.
     scores : predictions; or probabilities or margins for the positive class; or rows × classes,
-        in the order of the sorted labels (or of ``classes``, or of a DataFrame's column names).
+        in the order of the sorted labels (or of ``classes``, or of a DataFrame's column names);
+        or the predicted labels.
     rows : the rows themselves, in any form that an Experiment takes, for slices and the table.
     positive : the positive label. Needed unless the labels are 0/1, ±1 or booleans.
     task : "regression", "binary" or "multiclass"; inferred if not given.
@@ -104,7 +105,7 @@ class Predictions(ReadOnly):
     @cached_property
     def columns(self) -> Mapping[Any, Column]:
         """The typed columns of ``rows``."""
-        return {} if self.rows is None else type_columns(Table(self.rows, self.form), (), {})
+        return {} if self.rows is None else describing_columns(Table(self.rows, self.form))
 
     @property
     def predicted(self) -> Array:

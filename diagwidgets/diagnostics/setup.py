@@ -19,6 +19,8 @@ from diagwidgets.diagnostics.metrics import METRICS, Metric, find_metric
 from diagwidgets.models import Estimator, LinearRegression, LogisticRegression
 from diagwidgets.models.model import Model
 
+_FIXED = ("task", "split", "groups", "order_by", "folds", "ignore", "kinds", "seed", "n_jobs")
+
 
 @dataclass(frozen=True, repr=False)
 class Setup:
@@ -82,6 +84,8 @@ class Setup:
         for name in changes.keys() - known.keys():
             if name in TEXT_OPTIONS:
                 raise TypeError(f"{name}= needs a text column that diagwidgets encodes; none is.")
+            if name in _FIXED:
+                raise TypeError(f"{name}= is fixed once an Experiment is made. Make another one.")
             remedy = wording.choices(name, known)
             raise TypeError(f"{name!r} is not a setting with {new.model!r}. {remedy}")
         if "target_error" in changes:

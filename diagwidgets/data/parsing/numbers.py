@@ -115,7 +115,7 @@ def ambiguous_number(name: object, value: str) -> DataError:
     return DataError(
         f"Column {name!r} has {value!r}, which may be {value.replace(',', '.')} or "
         f"{re.sub('[.,]', '', value)}. Give read_table the decimal mark, decimal='.' or "
-        "decimal=',', or convert the column to numbers first."
+        "decimal=',', or in a frame, drop any thousands marks with .str.replace."
     )
 
 
