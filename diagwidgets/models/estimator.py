@@ -17,7 +17,7 @@ from diagwidgets.models.fitted import (
     tags_of,
     take_rows,
 )
-from diagwidgets.models.known import find_param, grid_around, known_knob
+from diagwidgets.models.known import find_param, grid_around, known_knob, searched
 from diagwidgets.models.model import Knob, Model, Problem, Subsets
 
 __all__ = ["Estimator", "FitError", "take_rows"]
@@ -59,6 +59,10 @@ class Estimator(Model):
         params = params_of(given)
         if self.param is not None and self.param not in params:
             raise ValueError(f"There is no parameter {self.param!r}. Choose from {sorted(params)}.")
+        if self.param in searched(params):
+            raise ValueError(
+                f"The search sets {self.param!r} itself. Pass the estimator inside it."
+            )
         piped = any(hasattr(part, "steps") for part in (given, *params.values()))
         own = clone(given)
         vars(self).update(estimator=own, original=own, param=self.param or find_param(params))

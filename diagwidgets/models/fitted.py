@@ -35,6 +35,9 @@ class Fitted:
         if self.scaled:
             batch = Batch(x[None, :, : self.scaled], self.scaled)
             self.mean, self.factor = batch.mean[0], batch.factor[0]
+            self.floor = -np.inf
+            if (tags := tags_of(estimator)) and tags.input_tags.positive_only:  # as MultinomialNB
+                self.mean, self.floor = x[:, : self.scaled].min(axis=0), 0.0
         self.labels = _as_labels(problem.classes)
         self._call("fit", x, self.labels[y] if problem.classes else y)
         if problem.classes:  # the class of each column of scores
@@ -77,7 +80,8 @@ class Fitted:
 
     def _call(self, method: str, x: Matrix, *rest: Any) -> Any:
         if self.scaled:
-            x = np.hstack([(x[:, : self.scaled] - self.mean) * self.factor, x[:, self.scaled :]])
+            z = np.maximum((x[:, : self.scaled] - self.mean) * self.factor, self.floor)
+            x = np.hstack([z, x[:, self.scaled :]])
         elif hasattr(x, "toarray") and not self.raw and _refuses_sparse(self.estimator):
             subject = f"The dense matrix for {self.described}"
             check_size("cells", x.shape[0] * x.shape[1], subject, "Use a smaller vocabulary.")

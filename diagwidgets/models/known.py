@@ -29,14 +29,27 @@ def known_knob(name: str) -> tuple[tuple[Any, ...] | None, str | None]:
 
 def find_param(params: dict[str, Any]) -> str | None:
     """The most telling known parameter, from a Pipeline's last step if several steps have it."""
+    taken = searched(params)
+    free = [name for name in reversed(params) if name not in taken]
     for known in _KNOWN:
-        for name in reversed(params):
+        for name in free:
             step = name.removesuffix(known)
             # In gradient boosting, alpha is a quantile and not a penalty.
             quantile = known == "alpha" and f"{step}n_estimators" in params
             if step != name and (not step or step.endswith("__")) and not quantile:
                 return name
     return None
+
+
+def searched(params: dict[str, Any]) -> set[str]:
+    """The parameters that a search such as GridSearchCV sets itself, whatever they were."""
+    found = set()
+    for name, given in params.items():
+        if name.endswith(("param_grid", "param_distributions")):
+            step = name.rpartition("param_")[0]
+            grids = [given] if isinstance(given, dict) else given
+            found |= {f"{step}estimator__{key}" for grid in grids for key in grid}
+    return found
 
 
 def grid_around(value: Any) -> tuple[Any, ...]:
