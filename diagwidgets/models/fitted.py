@@ -31,13 +31,13 @@ class Fitted:
         if unseeded := [k for k, v in params.items() if k.endswith("random_state") and v is None]:
             self.estimator.set_params(**dict.fromkeys(unseeded, problem.seed))
         x, y = take_rows(problem.x, rows), problem.y[rows]
-        self.scaled = problem.scaled if isinstance(x, np.ndarray) and not raw else 0
+        self.scaled = 0 if raw else problem.scaled
         if self.scaled:
-            batch = Batch(x[None, :, : self.scaled], self.scaled)
-            self.mean, self.factor = batch.mean[0], batch.factor[0]
-            self.floor = -np.inf
+            numeric = _dense(x[:, : self.scaled])
+            batch = Batch(numeric[None], self.scaled)
+            self.mean, self.factor, self.floor = batch.mean[0], batch.factor[0], -np.inf
             if (tags := tags_of(estimator)) and tags.input_tags.positive_only:  # as MultinomialNB
-                self.mean, self.floor = x[:, : self.scaled].min(axis=0), 0.0
+                self.mean, self.floor = numeric.min(axis=0), 0.0
         self.labels = _as_labels(problem.classes)
         self._call("fit", x, self.labels[y] if problem.classes else y)
         if problem.classes:  # the class of each column of scores
@@ -78,16 +78,23 @@ class Fitted:
         table[:, (self.seen[:, None] == self.labels).argmax(axis=1)] = out
         return table
 
-    def _call(self, method: str, x: Matrix, *rest: Any) -> Any:
-        if self.scaled:
-            z = np.maximum((x[:, : self.scaled] - self.mean) * self.factor, self.floor)
-            x = np.hstack([z, x[:, self.scaled :]])
-        elif hasattr(x, "toarray") and not self.raw and _refuses_sparse(self.estimator):
+    def _given(self, x: Matrix) -> Matrix:
+        """x as the estimator gets it. A copy: it may write to it, as with copy=False."""
+        if hasattr(x, "toarray") and not self.raw and _refuses_sparse(self.estimator):
             subject = f"The dense matrix for {self.described}"
             check_size("cells", x.shape[0] * x.shape[1], subject, "Use a smaller vocabulary.")
             x = x.toarray()
-        else:
-            x = x.copy()  # it is shared, and an estimator may write to it, as with copy=False
+        if not self.scaled:
+            return x.copy()
+        z = np.maximum((_dense(x[:, : self.scaled]) - self.mean) * self.factor, self.floor)
+        if isinstance(x, np.ndarray):
+            return np.hstack([z, x[:, self.scaled :]])
+        from scipy.sparse import csr_array, hstack
+
+        return hstack([csr_array(z), x[:, self.scaled :]], format="csr")
+
+    def _call(self, method: str, x: Matrix, *rest: Any) -> Any:
+        x = self._given(x)
         try:
             return getattr(self.estimator, method)(x, *rest)
         except Exception as error:
@@ -160,6 +167,10 @@ def score_method(estimator: Any) -> str:
     """The most informative way in which a classifier gives scores."""
     methods = ("predict_proba", "decision_function", "predict")
     return next(method for method in methods if hasattr(estimator, method))
+
+
+def _dense(x: Matrix) -> Matrix:
+    return x if isinstance(x, np.ndarray) else x.toarray()
 
 
 def _refuses_sparse(estimator: Any) -> bool:
