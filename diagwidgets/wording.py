@@ -25,9 +25,11 @@ def number(value: float) -> str:
 
 
 def percent(share: float) -> str:
-    """A share between 0 and 1 as a percentage, never rounded up to 100%."""
+    """A share between 0 and 1 as a percentage, never rounded to 0% or 100%."""
     if math.isnan(share):
         return "undefined"
+    if 0 < share < 0.0005:
+        return "<0.1%"
     digits = 0 if 0.1 <= abs(share) <= 0.99 or share in (0, 1) else 1
     return f"{0.999 if 0.999 < share < 1 else share:.{digits}%}"
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from diagwidgets import wording
 from diagwidgets.arrays import Floats
+from diagwidgets.data.errors import DataError
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,7 +36,10 @@ class Dataset:
 
     def only(self, *columns: str) -> "Dataset":
         """The same set with just these features."""
-        frame = self.frame[[*columns, *self.ignore, self.target]]
+        for name in columns:
+            if name not in self.frame:
+                raise DataError(f"There is no column {name!r}. {wording.choices(name, self.frame)}")
+        frame = self.frame[list(dict.fromkeys([*columns, *self.ignore, self.target]))]
         return replace(self, frame=frame, code=f"{self.code}.only({repr(list(columns))[1:-1]})")
 
     def __repr__(self) -> str:

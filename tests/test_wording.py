@@ -1,0 +1,37 @@
+"""Numbers and lists as they are printed."""
+
+import numpy as np
+import pytest
+
+from diagwidgets import wording
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (0.5, "0.500"),
+        (-0.0, "0"),
+        (99.96, "100"),
+        (-12345.6, "−12,300"),
+        (999_999, "1.00e6"),
+        (1.234e-7, "1.23e−7"),
+        (np.nan, "undefined"),
+        (np.inf, "∞"),
+    ],
+)
+def test_number(value, text):
+    assert wording.number(value) == text
+
+
+@pytest.mark.parametrize(
+    ("share", "text"),
+    [(0, "0%"), (1e-5, "<0.1%"), (0.048, "4.8%"), (0.5, "50%"), (0.99999, "99.9%"), (1, "100%")],
+)
+def test_percent(share, text):
+    assert wording.percent(share) == text
+
+
+def test_lists():
+    assert wording.listing(np.arange(1003), 2) == "0, 1 and 1,001 more"
+    assert wording.choices("lamb", ["degree", "lam"]) == "Did you mean 'lam'?"
+    assert wording.choices("q", ["degree", "lam"]) == "Choose from 'degree', 'lam'."
