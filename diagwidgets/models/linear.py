@@ -17,7 +17,7 @@ from diagwidgets.models.model import (
     checked_count,
     checked_lam,
 )
-from diagwidgets.models.newton import solve_newton
+from diagwidgets.models.paths import solve_newton
 from diagwidgets.models.ridge import solve_ridge
 
 _WIDEST_GRAM = 2000  # columns; wider ridge problems are solved iteratively

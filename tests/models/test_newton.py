@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 import diagwidgets as dw
-from diagwidgets.models import newton
+from diagwidgets.models import hessian
 from tests import oracle
 
 TASKS = pytest.mark.parametrize("task", ["binary", "multiclass"])
@@ -15,7 +15,7 @@ TASKS = pytest.mark.parametrize("task", ["binary", "multiclass"])
 @TASKS
 @pytest.mark.parametrize("widest", [700, 0], ids=["hessian", "diagonal"])
 def test_dense(task, widest, monkeypatch):
-    monkeypatch.setattr(newton, "_WIDEST_HESSIAN", widest)
+    monkeypatch.setattr(hessian, "WIDEST", widest)
     frame = oracle.mixed_table(task=task)
     exp = dw.Experiment(frame, "y", degree=2, lam=0.1)
     oracle.check_curve(exp, frame, exp.learning_curve([6, 15, 40, 90], 3))
