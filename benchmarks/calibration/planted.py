@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.special import expit, xlogy
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import diagwidgets as dw
 
@@ -128,6 +129,17 @@ def problems(
         degree = rng.choice(
             [d for d, widest in ((1, 99), (2, 15), (4, 5), (9, 2)) if width <= widest]
         )
-        lam = rng.choice([0.01, 0.01, 1, 1, 1000])
-        exp = dw.Experiment(x, y, degree=int(degree), lam=float(lam), seed=i)
+        lam = float(rng.choice([0.01, 0.01, 1, 1, 1000]))
+        model = (dw.LogisticRegression if classify else dw.LinearRegression)(int(degree), lam)
+        if not crowded and rng.random() < 0.2:
+            model = other_model(classify, rng)
+        exp = dw.Experiment(x, y, model=model, seed=i)
         yield Planted(exp, source, x, y, fresh_x, source.labels(fresh_x, rng))
+
+
+def other_model(classify: bool, rng: np.random.Generator) -> Any:
+    """A network, or a scikit-learn tree: a stump, or one grown in full."""
+    if rng.random() < 0.5:
+        return dw.NeuralNetwork((int(rng.choice([1, 16])),), float(rng.choice([0.01, 1, 100])))
+    tree = DecisionTreeClassifier if classify else DecisionTreeRegressor
+    return dw.Estimator(tree(max_depth=[1, None][rng.integers(2)], random_state=0), "max_depth")

@@ -1,0 +1,1 @@
+"""Seeded checks of the diagnostics' answers against known truth."""
