@@ -132,9 +132,21 @@ def orders(setup: Setup, rows: Ints, repeats: int, *purpose: int) -> Ints:
     """repeats × len(rows) shuffles of the positions in ``rows``; any prefix is a fair subset."""
     rng, (classes, groups) = generator(setup.seed, *purpose), setup.data.strata(rows)
     made = np.empty((repeats, len(rows)), dtype=np.int32)
-    for r in range(repeats):
+    alone = repeats if groups is not None else int(classes is not None)
+    for r in range(alone):
         order = shuffle(len(rows), rng, classes, groups)
         made[r] = order if classes is None else one_of_each_first(order, classes)
+    if alone == repeats:
+        return made
+    rest = rng.permuted(np.broadcast_to(np.arange(len(rows)), made[alone:].shape), axis=1)
+    if classes is None:
+        made[:] = rest
+        return made
+    # The classes take the same turns in every repeat, so the rest copy the first's pattern.
+    codes = classes.astype(np.uint8)
+    turns = np.argsort(codes[made[0]], kind="stable")
+    for order, shuffled in zip(made[1:], rest, strict=True):
+        order[turns] = shuffled[np.argsort(codes[shuffled], kind="stable")]
     return made
 
 

@@ -16,6 +16,7 @@ from diagwidgets.arrays import Array, Floats
 from diagwidgets.diagnostics import ranking
 
 Formula = Callable[[Array, Floats, float], Any]
+_FEW_ROWS = 1500  # below this, to rank all fits in one call beats ranking each more cleverly
 _EPS = np.finfo(float).eps  # the least probability that log loss believes, as in scikit-learn
 
 
@@ -30,7 +31,7 @@ class Metric:
     overall: Formula | None = None
     higher_is_better: bool = False
     perfect: float = 0.0
-    squared: bool = False  # it depends on the rows only through their means and covariances
+    from_mse: Callable[[Any, Any], Any] | None = None  # given the MSE and the variance of y
     source: Any = field(default=None, compare=False)  # the user's callable
 
     def __reduce_ex__(self, protocol: Any) -> Any:
@@ -71,20 +72,37 @@ def _absolute(y: Array, scores: Floats, cut: float) -> Any:
     return np.abs(scores - y)
 
 
+def _as_mse(mse: Any, variance: Any) -> Any:
+    return mse
+
+
+def _as_half(mse: Any, variance: Any) -> Any:
+    return mse / 2
+
+
+def _as_rmse(mse: Any, variance: Any) -> Any:
+    return np.sqrt(mse)
+
+
+def _as_r2(mse: Any, variance: Any) -> Any:
+    return 1 - ranking.ratio(mse, variance)
+
+
 def _rmse(y: Array, scores: Floats, cut: float) -> Any:
     return np.sqrt(_squared(y, scores, cut).mean(axis=-1))
 
 
 def _r2(y: Array, scores: Floats, cut: float) -> Any:
     variance = (y - y[..., :1]).var(axis=-1)  # exactly 0 if y is constant
-    return 1 - ranking.ratio(_squared(y, scores, cut).mean(axis=-1), variance)
+    return _as_r2(_squared(y, scores, cut).mean(axis=-1), variance)
 
 
 def _log_loss(y: Array, scores: Floats, cut: float) -> Any:
     if scores.ndim > y.ndim:
         given = np.take_along_axis(scores, y[..., None], axis=-1)[..., 0]
     else:
-        given = np.abs((1 - y) - scores)
+        given = (1.0 - y) - scores
+        np.abs(given, out=given)
     np.log(np.maximum(given, _EPS, out=given), out=given)
     return np.subtract(0, given, out=given)
 
@@ -100,11 +118,14 @@ def _f1(y: Array, scores: Floats, cut: float) -> Any:
     return _macro([ranking.ratio(2 * (a & b).sum(-1), a.sum(-1) + b.sum(-1)) for a, b in pairs])
 
 
-def _area(area: Callable[..., float], y: Array, scores: Floats, cut: float) -> Any:
+def _area(name: str, y: Array, scores: Floats, cut: float) -> Any:
     if scores.ndim > y.ndim:
-        return _macro([_area(area, y == c, scores[..., c], cut) for c in range(scores.shape[-1])])
+        return _macro([_area(name, y == c, scores[..., c], cut) for c in range(scores.shape[-1])])
+    if scores.ndim == 2 and len(scores) > 1 and 0 < scores.shape[1] < _FEW_ROWS:
+        return ranking.areas(y == 1, scores)[name]
 
     def one(y: Array, scores: Floats) -> float:
+        area = ranking.roc_auc if name == "roc_auc" else ranking.average_precision
         return area(ranking.rank(scores, y == 1), ranking.rank(scores, y != 1))
 
     return _each_fit(one, y, scores)
@@ -121,25 +142,23 @@ def _each_fit(function: Callable[[Array, Array], float], y: Array, scores: Array
     return np.reshape([float(function(y[i], scores[i])) for i in np.ndindex(lead)], lead)[()]
 
 
-def _higher(name: str, label: str, overall: Formula, classification: bool = True) -> Metric:
-    return Metric(name, label, classification, None, overall, True, 1.0, not classification)
+def _higher(name: str, label: str, overall: Formula) -> Metric:
+    return Metric(name, label, True, None, overall, True, 1.0)
 
 
 METRICS = {
     metric.name: metric
     for metric in (
-        Metric("half_mse", "half mean squared error", False, _half_squared, squared=True),
-        Metric("mse", "mean squared error", False, _squared, squared=True),
-        Metric("rmse", "root mean squared error", False, overall=_rmse, squared=True),
+        Metric("half_mse", "half mean squared error", False, _half_squared, from_mse=_as_half),
+        Metric("mse", "mean squared error", False, _squared, from_mse=_as_mse),
+        Metric("rmse", "root mean squared error", False, overall=_rmse, from_mse=_as_rmse),
         Metric("mae", "mean absolute error", False, _absolute),
-        _higher("r2", "R²", _r2, classification=False),
+        Metric("r2", "R²", False, None, _r2, True, 1.0, _as_r2),
         Metric("log_loss", "log loss", True, _log_loss),
         Metric("misclassification", "misclassification", True, _wrong),
         _higher("f1", "F1", _f1),
-        _higher(
-            "average_precision", "average precision", partial(_area, ranking.average_precision)
-        ),
-        _higher("roc_auc", "ROC AUC", partial(_area, ranking.roc_auc)),
+        _higher("average_precision", "average precision", partial(_area, "average_precision")),
+        _higher("roc_auc", "ROC AUC", partial(_area, "roc_auc")),
     )
 }
 

@@ -62,6 +62,24 @@ def roc_auc(positives: Ranked, negatives: Ranked) -> float:
     return float(1 - (tp - np.append(tp[1:], 0)) @ above / positives.total / negatives.total)
 
 
+def areas(positive: Bools, scores: Floats) -> dict[str, Floats]:
+    """Both areas for each of many fits: ``scores`` is fits × rows."""
+    rows, order = scores.shape[1], np.argsort(scores, axis=1)
+    y = np.take_along_axis(positive, order, axis=1)
+    # The rows that score less than each one are those before the first of its ties.
+    below = np.zeros(scores.shape, dtype=np.intp)
+    below[:, 1:] = (np.diff(np.sort(scores, axis=1)) > 0) * np.arange(1, rows)
+    np.maximum.accumulate(below, axis=1, out=below)
+    total = y.sum(axis=1)
+    missed = np.take_along_axis(y.cumsum(axis=1) - y, below, axis=1)  # positives among those
+    precision = (total[:, None] - missed) / (rows - below)
+    lead = np.where(y, below - missed, -missed).sum(axis=1)  # pairs won, less pairs lost
+    return {
+        "average_precision": ratio((precision * y).sum(axis=1), total),
+        "roc_auc": (1 + ratio(lead, total * (rows - total))) / 2,
+    }
+
+
 def ratio(top: Any, bottom: Any) -> Any:
     """top / bottom, with NaN where the bottom is 0."""
     return top / np.where(bottom == 0, np.nan, bottom)

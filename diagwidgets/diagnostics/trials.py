@@ -14,6 +14,7 @@ from diagwidgets.diagnostics.metrics import Metric
 from diagwidgets.diagnostics.setup import Setup
 from diagwidgets.models import LinearRegression
 from diagwidgets.models.fitted import FitError, take_rows
+from diagwidgets.models.linear import LinearFits
 from diagwidgets.models.model import Fits, Model, Problem, Subsets
 from diagwidgets.models.ridge import condense
 from diagwidgets.progress import steps
@@ -50,17 +51,9 @@ class Trial:
         fits = self.model.fit(problem, self.subsets, self.lams)
         shape = len(sizes), len(orders), len(self.lams)
         count = shape[1] * shape[2]
-        x, y = self.design.x, self.design.y
-        train, validation = np.empty((2, len(sizes), count))
-        if self.matched is None:
-            if can_condense(self.model, self.metric, x) and validation.size > x.shape[1]:
-                x, y = condense(x, y)
-            validation[:] = self._errors(fits, 0, validation.size, x, y).reshape(-1, count)
-        for i, size in enumerate(steps(sizes, "Scoring")):
-            rows = None if self.subsets.is_whole(size, len(problem.y)) else orders[:, :size]
-            train[i] = self._errors(fits, i * count, count, problem.x, problem.y, rows)
-            if self.matched is not None:
-                validation[i] = self._errors(fits, i * count, count, x, y, self.matched[:, :size])
+        # Every repeat of the whole split is the same fit, and is scored once.
+        twins = count - shape[2] if self.subsets.is_whole(sizes[-1], len(problem.y)) else 0
+        train, validation = self._training(fits, count, twins), self._validation(fits, count, twins)
         previews = weights = None
         if self.probe is not None:
             firsts = (slice(i * count, i * count + shape[2]) for i in range(len(sizes)))
@@ -74,6 +67,36 @@ class Trial:
             weights,
         )
 
+    def _training(self, fits: Fits, count: int, twins: int) -> Floats:
+        """sizes × (repeats and λ) errors, each on the fit's own rows."""
+        problem, (orders, sizes, _) = self.design.problem, self.subsets
+        errors = np.full((len(sizes), count), np.nan)
+        if isinstance(fits, LinearFits) and fits.moments is not None and self.metric.from_mse:
+            errors[:] = self.metric.from_mse(*fits.moments).reshape(errors.shape)
+        for i in steps(np.flatnonzero(np.isnan(errors).any(axis=1)).tolist(), "Scoring"):
+            if self.subsets.is_whole(sizes[i], len(problem.y)):
+                once = self._errors(fits, i * count, count - twins, problem.x, problem.y)
+                errors[i].reshape(-1, len(once))[:] = once
+            else:
+                rows = orders[:, : sizes[i]]
+                errors[i] = self._own_errors(fits, i * count, problem.x, problem.y, rows)
+        return errors
+
+    def _validation(self, fits: Fits, count: int, twins: int) -> Floats:
+        """sizes × (repeats and λ) errors on the validation rows."""
+        x, y, sizes = self.design.x, self.design.y, self.subsets.sizes
+        errors = np.empty((len(sizes), count))
+        if self.matched is not None:
+            for i, size in enumerate(steps(sizes, "Scoring")):
+                errors[i] = self._own_errors(fits, i * count, x, y, self.matched[:, :size])
+            return errors
+        if can_condense(self.model, self.metric, x) and errors.size > x.shape[1]:
+            x, y = condense(x, y)
+        errors.ravel()[: errors.size - twins] = self._errors(fits, 0, errors.size - twins, x, y)
+        if twins:
+            errors[-1] = np.resize(errors[-1, : count - twins], count)
+        return errors
+
     def _preview(self, fits: Fits, which: slice) -> Floats:
         """NaN if an estimator refuses the made-up rows: a picture must not cost the curve."""
         try:
@@ -83,32 +106,41 @@ class Trial:
             shape = len(self.lams), self.probe.shape[0]
             return np.full(shape if classes == 1 else (*shape, classes), np.nan)
 
-    def _errors(
-        self, fits: Fits, first: int, count: int, x: Matrix, y: Array, rows: Ints | None = None
-    ) -> Floats:
-        """The metric of ``count`` fits: on every row, or on each repeat's own ``rows``."""
-        if rows is not None and rows.size < len(y) / 8:
-            x, y = take_rows(x, rows.ravel()), y[rows.ravel()]
-            rows = np.arange(rows.size).reshape(rows.shape)
+    def _errors(self, fits: Fits, first: int, count: int, x: Matrix, y: Array) -> Floats:
+        """The metric of ``count`` fits, all on the same rows."""
         errors = np.empty(count)
         step = max(_CELLS // (len(y) * self.design.problem.outputs), 10)
-        for start in range(0, count, step):
-            stop = min(start + step, count)
-            scores = fits.scores(x, slice(first + start, first + stop))
-            if rows is None:
-                errors[start:stop] = self.metric(y[None], scores, self.cut)
-                continue
-            own = rows[np.arange(start, stop) // len(self.lams)].astype(np.intp)
-            flat = own + len(y) * np.arange(stop - start)[:, None]
-            scores = scores.reshape(-1, *scores.shape[2:]).take(flat, axis=0)
-            errors[start:stop] = self.metric(y.take(own), scores, self.cut)
+        for start in steps(range(0, count, step), "Scoring"):
+            scores = fits.scores(x, slice(first + start, first + min(start + step, count)))
+            errors[start : start + step] = self.metric(y[None], scores, self.cut)
+        return errors
+
+    def _own_errors(self, fits: Fits, first: int, x: Matrix, y: Array, rows: Ints) -> Floats:
+        """The metric of one size's fits, each on its own repeat's ``rows``."""
+        rows = np.repeat(rows, len(self.lams), axis=0)
+        errors, size = np.empty(len(rows)), rows.shape[1]
+        dense = self.model.batched and isinstance(x, np.ndarray)
+        # To copy a row out costs about as much as to score four, so large subsets are left in.
+        among_all = dense and 4 * size > len(y)
+        cells = self.design.problem.outputs * len(y) if among_all else size * x.shape[-1]
+        step = max(_CELLS // cells, 10 if among_all else 1) if dense else 1
+        for start in range(0, len(rows), step):
+            own = rows[start : start + step]
+            which = slice(first + start, first + start + len(own))
+            if among_all:
+                scores = fits.scores(x, which)
+                flat = own + len(y) * np.arange(len(own))[:, None]
+                scores = scores.reshape(-1, *scores.shape[2:]).take(flat, axis=0)
+            else:
+                scores = fits.scores(x.take(own, axis=0) if dense else take_rows(x, own[0]), which)
+            errors[start : start + step] = self.metric(y.take(own), scores, self.cut)
         return errors
 
 
 def can_condense(model: Model, metric: Metric, x: Matrix) -> bool:
     """Whether a few made-up rows can stand in for these: see ``condense``."""
-    linear = isinstance(model, LinearRegression) and metric.squared and isinstance(x, np.ndarray)
-    return linear and x.shape[0] > 16 * (x.shape[1] + 2)
+    squared = isinstance(model, LinearRegression) and metric.from_mse is not None
+    return squared and isinstance(x, np.ndarray) and x.shape[0] > 16 * (x.shape[1] + 2)
 
 
 def run(setup: Setup, jobs: Iterable[Callable[[], T]], total: int, label: str) -> list[T]:

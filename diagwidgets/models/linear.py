@@ -30,13 +30,14 @@ class LinearFits:
     weights: Floats
     unbounded: Bools
     classify: bool
+    moments: Floats | None = None  # 2 × fits, where known: see ``solve_ridge``
 
     def scores(self, x: Matrix, which: slice) -> Floats:
         """See ``Fits.scores``."""
         weights = self.weights[which]
-        flat = weights.reshape(-1, weights.shape[2])
-        z = flat[:, 1:] @ x.T if isinstance(x, np.ndarray) else (x @ flat[:, 1:].T).T.copy()
-        z += flat[:, :1]
+        flat = weights if x.ndim == 3 else weights.reshape(-1, weights.shape[2])
+        z = flat[..., 1:] @ x.mT if isinstance(x, np.ndarray) else (x @ flat[:, 1:].T).T.copy()
+        z += flat[..., :1]
         return as_scores(z.reshape(*weights.shape[:2], -1), self.classify)
 
 
@@ -65,13 +66,13 @@ class Polynomial(Model):
         x, values, classify = problem.x, np.array(lams, dtype=float), bool(problem.classes)
         dense = isinstance(x, np.ndarray)
         subsets.check_weights(len(lams) * problem.outputs * (x.shape[1] + 1))
+        shape = -1, problem.outputs, x.shape[1] + 1
         if dense and not classify and min(x.shape) <= _WIDEST_GRAM:
-            weights = solve_ridge(problem, subsets, values)
-            unbounded = np.zeros(weights.shape[:3], dtype=bool)
-        else:
-            weights, unbounded = solve_newton(problem, subsets, values)
-        flat = weights.reshape(-1, problem.outputs, x.shape[1] + 1)
-        return LinearFits(flat, unbounded.ravel(), classify)
+            weights, moments = solve_ridge(problem, subsets, values)
+            none = np.zeros(moments[0].size, dtype=bool)
+            return LinearFits(weights.reshape(shape), none, classify, moments.reshape(2, -1))
+        weights, unbounded = solve_newton(problem, subsets, values)
+        return LinearFits(weights.reshape(shape), unbounded.ravel(), classify)
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,10 @@ class Fits(Protocol):
         """For each fit, whether its cost has no minimum (separable classes at λ = 0)."""
 
     def scores(self, x: Matrix, which: slice) -> Floats:
-        """fits × rows predictions or positive-class scores; fits × rows × classes for more."""
+        """fits × rows predictions or positive-class scores; fits × rows × classes for more.
+
+        A batched model also takes fits × rows × columns: rows of its own for each fit.
+        """
 
 
 @dataclass(frozen=True)
@@ -143,10 +146,13 @@ def checked_count(value: Any, name: str, most: int) -> int:
 def probabilities(z: Floats) -> Floats:
     """Logits shaped … × outputs × rows: the sigmoid for one output, else the softmax."""
     if z.shape[-2] == 1:
-        p = np.exp(-np.maximum(z, -80.0 if z.dtype == np.float32 else -700.0))
+        p = np.negative(z)
+        with np.errstate(over="ignore"):  # 1 / ∞ is 0, as it should be
+            np.exp(p, out=p)
         p += 1
         return np.asarray(np.reciprocal(p, out=p))
-    p = np.exp(z - z.max(axis=-2, keepdims=True))
+    p = z - z.max(axis=-2, keepdims=True)
+    np.exp(p, out=p)
     p /= p.sum(axis=-2, keepdims=True)
     return np.asarray(p)
 

@@ -108,7 +108,8 @@ class NetworkFits:
         """See ``Fits.scores``."""
         network = layers(self.theta[which], self.shape)
         step = max(4 * _CELLS // (len(network[0][0]) * max(self.shape[1:])), 256)
-        z = [forward(network, x[i : i + step])[-1] for i in range(0, max(x.shape[0], 1), step)]
+        blocks = (x[i : i + step] for i in range(0, max(x.shape[0], 1), step))
+        z = [forward(network, rows)[-1] for rows in ([x] if x.ndim == 3 else blocks)]
         return as_scores(np.concatenate(z, axis=2), self.classify)
 
 

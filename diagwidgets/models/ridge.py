@@ -4,8 +4,6 @@ Each subset extends the last, so XᵀX is a running sum, and one batched solve f
 Squaring X also squares its condition number, so doubtful fits are redone by SVD.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from diagwidgets.arrays import Bools, Floats, Ints
@@ -15,94 +13,122 @@ from diagwidgets.progress import steps
 
 CONDITION = 1e7  # the worst condition number at which a Gram matrix is trusted
 _NARROW = 24  # up to this many columns, even a subset of fewer rows is quickest by XᵀX
+_TINY = 2**15  # arithmetic so slight that an SVD costs less than the checks on a Gram matrix
+_BLOCK = 2**16  # cells worked on at a time: a block stays in the processor's cache
 
 
-def solve_ridge(problem: Problem, subsets: Subsets, lams: Floats) -> Floats:
-    """Weights for x as it stands, intercept first: sizes × repeats × λ × (1 + columns)."""
-    x, n = problem.x, problem.x.shape[1]
-    offset = problem.y.mean()
-    y = problem.y - offset
-    sizes = np.asarray(subsets.sizes)
-    short = int(np.sum(sizes <= n)) if n > _NARROW else 0
-    weights = np.empty((len(sizes), len(subsets.orders), len(lams), n + 1))
-    step = max(2**21 // (len(sizes) * (n + 1) * (n + 1 + len(lams))), 1)
-    for start in steps(range(0, len(subsets.orders), step), "Fitting"):
-        orders, out = subsets.orders[start : start + step], weights[:, start : start + step]
-        trusted = np.empty(out.shape[:2], dtype=bool)
-        for i, size in enumerate(sizes[:short]):
-            out[i], trusted[i] = _by_rows(x, y, problem.scaled, orders[:, :size], lams)
-        if short < len(sizes):
-            out[short:], trusted[short:] = _by_gram(
-                x, y, problem.scaled, orders, sizes[short:], lams
-            )
-        for i in steps(np.flatnonzero(~trusted.all(axis=1)).tolist(), "Fitting"):
-            redo = np.flatnonzero(~trusted[i])
-            out[i, redo] = _by_svd(x, y, problem.scaled, orders[redo, : sizes[i]], lams)
+def solve_ridge(problem: Problem, subsets: Subsets, lams: Floats) -> tuple[Floats, Floats]:
+    """Weights for x as it stands, intercept first: sizes × repeats × λ × (1 + columns).
+
+    Also each fit's mean squared error on its own rows and the variance of y on them, as
+    2 × sizes × repeats × λ, where they come free; NaN where they do not.
+    """
+    x, (m, n), scaled = problem.x, problem.x.shape, problem.scaled
+    offset = problem.y.sum() / m
+    y, sizes = problem.y - offset, np.asarray(subsets.sizes)
+    shape = len(sizes), len(subsets.orders), len(lams)
+    weights, moments = np.empty((*shape, n + 1)), np.full((2, *shape), np.nan)
+    trusted = np.zeros(shape[:2], dtype=bool)
+    if trusted.size > 1 or m * n * n > _TINY:
+        short = int(np.sum(sizes <= n)) if n > _NARROW else 0
+        step = max(2**21 // (len(sizes) * (n + 2) * (n + 2 + len(lams))), 1)
+        table = np.column_stack([np.ones(m), x, y]) if short < len(sizes) else x
+        total = table.T @ table if short < len(sizes) and subsets.is_whole(sizes[-1], m) else None
+        for start in steps(range(0, shape[1], step), "Fitting"):
+            some = slice(start, start + step)
+            orders = subsets.orders[some]
+            for i in range(short):
+                weights[i, some], trusted[i, some] = _by_rows(
+                    x, y, scaled, orders[:, : sizes[i]], lams
+                )
+            if short < len(sizes):
+                gram = _running_grams(table, orders, sizes[short:], total)
+                found = _by_gram(gram, x, scaled, orders, lams)
+                weights[short:, some], moments[:, short:, some], trusted[short:, some] = found
+    for i in steps(np.flatnonzero(~trusted.all(axis=1)).tolist(), "Fitting"):
+        redo = np.flatnonzero(~trusted[i])
+        rows = subsets.orders[redo[:1] if subsets.is_whole(sizes[i], m) else redo, : sizes[i]]
+        weights[i, redo], moments[:, i, redo] = _by_svd(x, y, scaled, rows, lams), np.nan
     weights[..., 0] += offset
-    return weights
+    return weights, moments
 
 
-def condense(x: Floats, y: Floats, rows: Ints | None = None) -> tuple[Floats, Floats]:
+def condense(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """A few made-up rows with the same means and covariances as many real ones.
 
     Every linear model has the same mean squared error on both. If the centred rows are QR,
     the made-up ones are the mean plus and minus each row of R, suitably scaled.
     """
-    rows = np.arange(len(y)) if rows is None else rows
-    first = np.append(x[rows[0]], y[rows[0]])  # a constant column becomes exact zeros
+    first = np.append(x[0], y[0])  # less this row, a constant column is exact zeros
     r = np.zeros((0, len(first) + 1))
-    for block in _blocks(rows[None], len(first)):
-        stacked = np.empty((len(first) + 1, len(r) + block.shape[1])).T
+    step = max(_BLOCK // len(first), 16 * len(first))
+    for start in range(0, len(y), step):
+        block = x[start : start + step]
+        stacked = np.empty((len(r) + len(block), len(first) + 1), order="F")
         stacked[: len(r)], new = r, stacked[len(r) :]
-        new[:, 0], new[:, 1:-1], new[:, -1] = 1, x[block[0]], y[block[0]]
+        new[:, 0], new[:, 1:-1], new[:, -1] = 1, block, y[start : start + step]
         new[:, 1:] -= first
         r = np.asarray(np.linalg.qr(stacked, mode="r"))
     # With a column of ones in front, R's first row holds the means and the rest is centred.
-    mean, spread = first + r[0, 1:] / r[0, 0], r[1:, 1:] * np.sqrt((len(r) - 1) / len(rows))
-    made = np.vstack([mean + spread, mean - spread])
+    mean, spread = first + r[0, 1:] / r[0, 0], r[1:, 1:] * np.sqrt((len(r) - 1) / len(y))
+    made = np.concatenate([mean + spread, mean - spread])
     return made[:, :-1], made[:, -1]
 
 
-def _blocks(orders: Ints, width: int) -> Iterator[Ints]:
-    step = max(2**16 // max(width * len(orders), 1), 16 * width // len(orders), 64)
-    return (orders[:, start : start + step] for start in range(0, orders.shape[1], step))
+def _running_grams(table: Floats, orders: Ints, sizes: Ints, total: Floats | None) -> Floats:
+    """AᵀA for each size and repeat. ``total`` is that of all rows, if they are the last subset."""
+    width = table.shape[1]
+    gram = np.zeros((len(sizes), len(orders), width, width))
+    step, ends = max(_BLOCK // width, 4 * width), [0, *sizes.tolist()]
+    for i in range(len(sizes) - (total is not None)):
+        if i:
+            gram[i] = gram[i - 1]
+        for start in range(ends[i], ends[i + 1], step):
+            rows = orders[:, start : min(start + step, ends[i + 1])]
+            repeats = step // rows.shape[1]
+            for r in range(0, len(rows), repeats):
+                block = table.take(rows[r : r + repeats], axis=0)
+                gram[i, r : r + repeats] += block.mT @ block
+    if total is not None:
+        gram[-1] = total
+    return gram
 
 
 def _by_gram(
-    x: Floats, y: Floats, scaled: int, orders: Ints, sizes: Ints, lams: Floats
-) -> tuple[Floats, Bools]:
-    """Through the columns × columns Gram matrix, accumulated along each order."""
-    repeats, n = len(orders), x.shape[1]
-    xx, x1y = np.zeros((len(sizes), repeats, n, n)), np.zeros((len(sizes), repeats, 2, n))
-    varies = np.zeros((len(sizes), repeats, n), dtype=bool)
-    ones_y = np.stack([np.ones(orders.shape), y[orders]], axis=1)
-    first, done, all_vary = x[orders[:, :1]], 0, False
-    for i, size in enumerate(sizes):
-        if i:
-            xx[i], x1y[i], varies[i] = xx[i - 1], x1y[i - 1], varies[i - 1]
-        for rows in _blocks(orders[:, done:size], n):
-            block, begun, done = gather(x, rows), done, done + rows.shape[1]
-            xx[i] += block.swapaxes(1, 2) @ block
-            x1y[i] += ones_y[:, :, begun:done] @ block
-            if not all_vary:
-                varies[i] |= (block != first).any(axis=1)
-                all_vary = bool(varies[i].all())
-    m = sizes[:, None, None]
-    mean, y_mean = x1y[:, :, 0] / m, ones_y[:, 1].cumsum(axis=1)[:, sizes - 1].T[..., None] / m
-    square = np.einsum("...jj->...j", xx) / m
-    variance = np.where(varies, np.maximum(square - mean**2, 1e-300), 1)
+    gram: Floats, x: Floats, scaled: int, orders: Ints, lams: Floats
+) -> tuple[Floats, Floats, Bools]:
+    """Weights, moments and which to trust, from the Gram matrices of [1, x, y]."""
+    m, sums = gram[..., 0, :1], gram[..., 0, 1:]
+    mean, square = sums / m, np.einsum("...jj->...j", gram)[..., 1:] / m
+    variance = square - mean**2
     # Centring by subtraction loses digits when the subset sits far from the centre of all rows.
-    lost = np.max(np.where(varies, square, 0) / np.maximum(variance, 1e-30), axis=2, initial=1)
-    variance[..., scaled:] = 1
-    factor = np.where(varies & (lost < CONDITION)[..., None], variance**-0.5, 0)
-    xx -= x1y[:, :, 0, :, None] * mean[:, :, None, :]
-    xx *= factor[..., None] * factor[:, :, None, :]
-    np.einsum("...jj->...j", xx)[...] += m * (factor == 0)  # a dropped column is no singularity
-    theta, condition = _solve(xx, (x1y[:, :, 1] - x1y[:, :, 0] * y_mean) * factor, lams)
-    theta *= factor[:, :, None]
-    intercept = y_mean - np.vecdot(theta, mean[:, :, None])
-    trusted = (condition * np.maximum(lost / 100, 1) < CONDITION) & (lost < 1e5)
-    return np.concatenate([intercept[..., None], theta], axis=-1), trusted
+    lost = (square / np.maximum(variance, 1e-16 * square + 1e-300))[..., :-1]
+    for i in np.flatnonzero(lost.max(axis=(1, 2), initial=0) >= 1e5):  # or when it is constant
+        r, j = np.nonzero(lost[i] >= 1e5)
+        constant = np.ptp(x[orders[r, : int(m[i, 0, 0])], j[:, None]], axis=1) == 0
+        lost[i, r[constant], j[constant]] = 0
+    live, worst = (lost > 0) & (lost < 1e5), lost.max(axis=2, initial=1)
+    factor = live / np.sqrt(
+        np.where(live & (np.arange(x.shape[1]) < scaled), variance[..., :-1], 1)
+    )
+    xx = np.einsum("...i,...j->...ij", sums[..., :-1], mean[..., :-1])
+    np.subtract(gram[..., 1:-1, 1:-1], xx, out=xx)
+    xx *= np.einsum("...i,...j->...ij", factor, factor)
+    np.einsum("...jj->...j", xx)[...] += m * ~live  # a dropped column is no singularity
+    xy = (gram[..., -1, 1:-1] - sums[..., :-1] * mean[..., -1:]) * factor
+    theta, condition = _solve(xx, xy, lams)
+    weights = np.empty((*theta.shape[:3], 1 + theta.shape[3]))
+    raw = np.multiply(theta, factor[:, :, None], out=weights[..., 1:])
+    weights[..., 0] = mean[..., -1:] - np.vecdot(raw, mean[:, :, None, :-1])
+    # At the optimum, the residuals' sum of squares is yᵀy − θᵀXᵀy − λθᵀθ. A near-perfect fit
+    # leaves that to rounding, and is better scored from its residuals.
+    mse = (
+        variance[..., -1:] - (np.vecdot(theta, xy[:, :, None]) + lams * np.vecdot(theta, theta)) / m
+    )
+    terms = np.vecdot(np.abs(raw), np.sqrt(square[:, :, None, :-1])) ** 2 + square[..., -1:]
+    mse[mse <= 1e-5 * terms] = np.nan
+    trusted = (condition * np.maximum(worst / 100, 1) < CONDITION) & (worst < 1e5)
+    return weights, np.stack(np.broadcast_arrays(mse, variance[..., -1:])), trusted
 
 
 def _by_rows(x: Floats, y: Floats, scaled: int, rows: Ints, lams: Floats) -> tuple[Floats, Bools]:
@@ -134,7 +160,7 @@ def _by_svd(x: Floats, y: Floats, scaled: int, rows: Ints, lams: Floats) -> Floa
     """Slower, and as accurate as can be. At λ = 0 it gives the solution of least norm."""
     m, n = rows.shape[1], x.shape[1]
     if m > 4 * (n + 1) and m * n > 2000:
-        made = [condense(x, y, order) for order in rows]
+        made = [condense(x[order], y[order]) for order in rows]
         stack, target = np.stack([a for a, _ in made]), np.stack([b for _, b in made])
     else:
         stack, target = gather(x, rows), y[rows]
@@ -150,5 +176,6 @@ def _by_svd(x: Floats, y: Floats, scaled: int, rows: Ints, lams: Floats) -> Floa
 
 
 def _with_intercept(batch: Batch, theta: Floats, y_mean: Floats) -> Floats:
-    intercept = np.broadcast_to(y_mean[..., None], (*theta.shape[:2], 1))
-    return batch.unscale(np.concatenate([intercept, theta], axis=2))
+    whole = np.empty((*theta.shape[:2], 1 + theta.shape[2]))
+    whole[..., 0], whole[..., 1:] = y_mean, theta
+    return batch.unscale(whole)
