@@ -21,20 +21,20 @@ def short(label: Any, most: int = 12) -> str:
 
 def tick_text(value: float) -> str:
     """As in 0.25, 2000, 30k and 1.5M."""
-    value = float(f"{value:.10g}") + 0.0
+    value = float(f"{value:.12g}") + 0.0
     size = abs(value)
     for unit, suffix, start in ((1e9, "G", 1e9), (1e6, "M", 1e6), (1e3, "k", 1e4)):
         if start <= size < 1e12:
-            return f"{value / unit:.8g}{suffix}".replace("-", "−")
-    return f"{value:.8g}".replace("e-0", "e-").replace("e+", "e").replace("-", "−")
+            return f"{value / unit:.12g}{suffix}".replace("-", "−")
+    return f"{value:.12g}".replace("e-0", "e-").replace("e+", "e").replace("-", "−")
 
 
 def linear_axis(label: str, low: float, high: float, pad: float = 0.0) -> Axis:
     """Up to six ticks at multiples of 1, 2 or 5. ``pad`` widens both ends by that share."""
     if not (math.isfinite(low) and math.isfinite(high)):
         low, high = 0.0, 1.0
-    if high - low <= 1e-12 * abs(high):
-        low, high = low - (abs(low) / 10 or 0.5), high + (abs(high) / 10 or 0.5)
+    if high - low <= max(1e-9 * abs(high), 1e-300):
+        low, high = low - max(abs(low) / 10, 0.5), high + max(abs(high) / 10, 0.5)
     low, high = low - pad * (high - low), high + pad * (high - low)
     power = 10.0 ** math.floor(math.log10((high - low) / 6))
     step = next(power * k for k in (1, 2, 5, 10, 20) if (high - low) / (power * k) < 6)
