@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Hashable
 from dataclasses import is_dataclass
 from functools import wraps
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from cachetools import LRUCache
@@ -13,14 +14,13 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 R = TypeVar("R")
-_ABSENT = object()
 
 
 class Cache:
     """Drops the least recently used results first. Safe to share between threads."""
 
     def __init__(self, limit: int) -> None:
-        self.results: Any = LRUCache(limit, getsizeof=_size)
+        self.results: Any = LRUCache(limit, getsizeof=itemgetter(1))  # (result, bytes)
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -29,13 +29,14 @@ class Cache:
     def get(self, key: Hashable, compute: Callable[[], R]) -> R:
         """The remembered result, or a new one. Work that fails leaves nothing behind."""
         with self._lock:
-            result: Any = self.results.get(key, _ABSENT)
-        if result is _ABSENT:
+            entry = self.results.get(key)
+        if entry is None:
             result = compute()
+            entry = result, _size(result)
             with self._lock:
-                if _size(result) <= self.results.maxsize:
-                    self.results[key] = result
-        return result  # type: ignore[no-any-return]
+                if entry[1] <= self.results.maxsize:
+                    self.results[key] = entry
+        return entry[0]  # type: ignore[no-any-return]
 
 
 def cached(
@@ -58,6 +59,8 @@ def cached(
 
 def _size(value: Any) -> int:
     """About how many bytes a result keeps alive, apart from the data that all results share."""
+    if value is None or isinstance(value, int | float | str):
+        return 50
     if hasattr(value, "indptr"):
         return int(12 * value.nnz)
     if hasattr(value, "memory_usage"):

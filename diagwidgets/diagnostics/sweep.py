@@ -167,6 +167,8 @@ class _Grid:
 
 def _frozen(value: Any) -> Any:
     """A value that the caller can no longer change."""
+    if isinstance(value, float):
+        return float(value)
     if isinstance(value, list | np.ndarray | pd.Index | pd.Series):
         return tuple(map(_frozen, value))
     return value.item() if isinstance(value, np.generic) else copy.deepcopy(value)
@@ -179,11 +181,11 @@ def _sweep(setup: Setup, key: _Grid, previews: bool) -> Sweep:
     outer = {name: values for name, values in grid.items() if not (batched and name == "lam")}
     lams = [checked_lam(lam) for lam in grid["lam"]] if batched else None
     cells = [setup.changed(**dict(zip(outer, c, strict=True))) for c in product(*outer.values())]
-    for cell in cells:
+    top = max(cells, key=lambda cell: cell.model.degree) if set(outer) <= {"degree"} else None
+    for cell in cells if top is None else [top]:  # if the highest degree fits, they all do
         check(cell)
         if cell.metric != setup.metric:
             raise ValueError(f"{cell.model!r} has no {setup.metric.label}. Choose another metric.")
-    top = max(cells, key=lambda cell: cell.model.degree) if set(outer) <= {"degree"} else None
 
     def jobs() -> Iterator[Trial]:
         for fold in range(len(folds)):
@@ -192,7 +194,9 @@ def _sweep(setup: Setup, key: _Grid, previews: bool) -> Sweep:
                 made, values = small or design(cell, fold), lams or [cell.model.lam]
                 if small is not None:
                     made = _lower_degree(small, encoder(cell, fold).scaled)
-                    values = [lam * len(made.problem.y) / len(folds[fold].train) for lam in values]
+                    # λ weighs against a sum over the rows, so it shrinks with them.
+                    share = len(made.problem.y) / len(folds[fold].train)
+                    values = [lam * share for lam in values]
                 probe = preview(cell).probe if previews and fold == 0 else None
                 whole = Subsets.whole(len(made.problem.y))
                 yield Trial(cell.model, made, whole, values, cell.metric, cell.cut, probe)

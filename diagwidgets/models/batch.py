@@ -65,7 +65,7 @@ class Batch:
 
     def reach(self, theta: Floats) -> Floats:
         """About how far each θ moves a typical output, on these rows or others like them."""
-        return np.sqrt(np.vecdot(theta * self.power, theta).max(axis=1))
+        return np.asarray(np.vecdot(theta * self.power, theta).max(axis=1) ** 0.5)
 
     def forward(self, theta: Floats) -> Floats:
         """The outputs: fits × outputs × rows."""

@@ -56,7 +56,7 @@ def invert(batch: Batch, hessian: Floats, ridge: Floats) -> Floats:
     diagonal = diagonal + ridge + 1e-11 * diagonal.max(axis=2, keepdims=True) + 1e-200
     full = np.multiply(hessian, batch.rows, out=np.empty((*diagonal.shape, diagonal.shape[2])))
     np.einsum("...jj->...j", full)[...] = diagonal
-    return np.linalg.inv(full)
+    return np.asarray(np.linalg.inv(full))
 
 
 def guide(batch: Batch, inverse: Floats | None, curvature: Floats, ridge: Floats) -> Operator:

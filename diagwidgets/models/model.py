@@ -131,7 +131,8 @@ class Model(ABC):
 
 def checked_lam(lam: Any) -> float:
     """λ as a float, or a ValueError."""
-    if isinstance(lam, bool) or not isinstance(lam, Real) or not 0 <= float(lam) < math.inf:
+    number = isinstance(lam, float | Real) and not isinstance(lam, bool)
+    if not number or not 0 <= float(lam) < math.inf:
         raise ValueError(f"lam must be a finite number, 0 or more; got {lam!r}.")
     return float(lam)
 

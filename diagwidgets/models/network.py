@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import pairwise
 from numbers import Integral
 from typing import Any, ClassVar, Self
@@ -12,6 +11,7 @@ import numpy as np
 from diagwidgets.arrays import Bools, Floats, Ints, Matrix
 from diagwidgets.data.limits import check_size
 from diagwidgets.data.sampling import generator
+from diagwidgets.models.backprop import CELLS, Training, forward, layers, whitening
 from diagwidgets.models.batch import Batch, gather
 from diagwidgets.models.lbfgs import minimise
 from diagwidgets.models.model import (
@@ -22,73 +22,10 @@ from diagwidgets.models.model import (
     as_scores,
     checked_count,
     checked_lam,
-    cost,
-    probabilities,
 )
 from diagwidgets.progress import steps
 
-ROUNDS = 150
-_CELLS = 2**19  # activations held at once: few enough to stay in cache
-Layer = tuple[Floats, Floats]  # weights (fits × outputs × inputs), biases (fits × outputs × 1)
-
-
-def layers(theta: Floats, shape: Sequence[int]) -> list[Layer]:
-    """Views of each layer in θ, which is fits × parameters."""
-    found, start = [], 0
-    for inputs, outputs in pairwise(shape):
-        middle = start + inputs * outputs
-        weights = theta[:, start:middle].reshape(len(theta), outputs, inputs)
-        found.append((weights, theta[:, middle : middle + outputs, None]))
-        start = middle + outputs
-    return found
-
-
-def forward(network: list[Layer], x: Matrix) -> list[Floats]:
-    """Each layer's activations, fits × units × rows; the last are the raw outputs.
-
-    x is rows × columns, shared by all fits, or fits × rows × columns.
-    """
-    activations: list[Floats] = []
-    for weights, biases in network:
-        if activations:
-            z = weights @ np.tanh(activations[-1], out=activations[-1])
-        elif isinstance(x, np.ndarray):
-            z = weights @ x.swapaxes(-1, -2)
-        else:
-            z = np.stack([(x @ w.T).T for w in weights])
-        z += biases
-        activations.append(z)
-    return activations
-
-
-def cost_and_gradient(
-    theta: Floats, shape: Sequence[int], x: Matrix, y: Floats, lams: Floats, classify: bool
-) -> tuple[Floats, Floats]:
-    """J + λ/2m · Σw² for each fit, and its gradient by backpropagation."""
-    m = y.shape[-1]
-    network, gradient = layers(theta, shape), np.zeros_like(theta)
-    sums, value = layers(gradient, shape), np.zeros(len(theta))
-    dense = isinstance(x, np.ndarray)
-    step = max(_CELLS // max(shape[1:]), 256) if dense else m
-    for start in range(0, m, step):
-        rows, target = x[..., start : start + step, :] if dense else x, y[..., start : start + step]
-        *hidden, z = forward(network, rows)
-        value += cost(z, target, classify)
-        delta = (probabilities(z) if classify else z) - target
-        for (weights, _), (to_weights, to_biases) in zip(network[::-1], sums[::-1], strict=True):
-            to_biases += delta.sum(axis=2, keepdims=True)
-            if hidden:
-                a = hidden.pop()
-                to_weights += delta @ a.swapaxes(1, 2)
-                back = weights.swapaxes(1, 2)
-                delta = back * delta if back.shape[2] == 1 else back @ delta
-                delta *= np.subtract(1, np.square(a, out=a), out=a)  # tanh′ = 1 − tanh²
-            else:
-                to_weights += delta @ rows if dense else np.stack([d @ rows for d in delta])
-    for (weights, _), (to_weights, _) in zip(network, sums, strict=True):
-        value += lams / 2 * np.einsum("foi,foi->f", weights, weights)
-        to_weights += lams[:, None, None] * weights
-    return value / m, gradient / m
+ROUNDS = 150  # at most
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +44,7 @@ class NetworkFits:
     def scores(self, x: Matrix, which: slice) -> Floats:
         """See ``Fits.scores``."""
         network = layers(self.theta[which], self.shape)
-        step = max(4 * _CELLS // (len(network[0][0]) * max(self.shape[1:])), 256)
+        step = max(4 * CELLS // (len(network[0][0]) * max(self.shape[1:])), 256)
         blocks = (x[i : i + step] for i in range(0, max(x.shape[0], 1), step))
         z = [forward(network, rows)[-1] for rows in ([x] if x.ndim == 3 else blocks)]
         return as_scores(np.concatenate(z, axis=2), self.classify)
@@ -183,7 +120,7 @@ class NeuralNetwork(Model):
         dense = isinstance(problem.x, np.ndarray)
         for i, size in steps(list(enumerate(sizes)), "Training"):
             rows = np.arange(m)[None] if subsets.is_whole(size, m) else orders[:, :size]
-            at_once = max(_CELLS // (size * max(shape[1:]) + 4 * total), 1)
+            at_once = max(CELLS // (size * max(shape[1:]) + 4 * total), 1)
             repeats = max(at_once // len(lams), 1) if dense else 1
             chunks = [
                 (slice(r, r + repeats), slice(j, j + at_once))
@@ -210,20 +147,17 @@ def _train(
     def per_fit(values: Floats) -> Floats:
         return values if len(values) == 1 else np.repeat(values, len(lams), axis=0)
 
-    x = per_fit(batch.standardised()) if batch.dense else batch.x.multiply(batch.factor[0]).tocsr()
+    x = batch.standardised() if batch.dense else batch.x.multiply(batch.factor[0]).tocsr()
+    if batch.dense:
+        x = x[0] if len(rows) == 1 else per_fit(x)
+    x = x.astype(np.float32)
     start, rng = np.zeros((fits, total), dtype=np.float32), generator(problem.seed, 7)
     for weights, biases in layers(start, shape):  # Glorot's rule
         bound = np.sqrt(6 / sum(weights.shape[1:]))
         weights[:] = rng.uniform(-bound, bound, weights.shape[1:])
         biases[:] = rng.uniform(-bound, bound, biases.shape[1:])
-    objective = partial(
-        cost_and_gradient,
-        shape=shape,
-        x=x.astype(np.float32),
-        y=per_fit(y).astype(np.float32),
-        lams=np.tile(np.array(lams, dtype=np.float32), len(rows)),
-        classify=classify,
-    )
+    each = np.tile(np.array(lams, dtype=np.float32), len(rows))
+    objective = Training(shape, x, per_fit(y).astype(np.float32), each, classify, whitening(x))
     with np.errstate(over="ignore", invalid="ignore"):  # a step that overflows is simply refused
         theta = minimise(objective, start, ROUNDS).astype(float)
     network = layers(theta, shape)
