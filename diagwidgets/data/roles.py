@@ -68,7 +68,7 @@ def _is_source(column: pd.Series, values: pd.Series) -> bool:
     They are if they equal it, or if they bear its name and follow from it, as do
     ``np.log(df["price"])`` and ``df["churned"] == "Yes"``.
     """
-    if _same(column.iloc[:50], values.iloc[:50]) and _same(column, values):
+    if _same(column, values, 50) and _same(column, values):
         return True
     if values.name != column.name:
         return False
@@ -86,9 +86,14 @@ def _is_source(column: pd.Series, values: pd.Series) -> bool:
     return bool(ordered.is_monotonic_increasing or ordered.is_monotonic_decreasing)
 
 
-def _same(a: pd.Series, b: pd.Series) -> bool:
+def _same(a: pd.Series, b: pd.Series, first: int | None = None) -> bool:
     """Whether they are equal by position, whatever their dtypes; gaps equal gaps."""
-    left, right = (np.where(s.isna(), None, s.to_numpy(object)) for s in (a, b))
+    left, right = a.values, b.values
+    if all(isinstance(v, np.ndarray) and v.dtype.kind in "biuf" for v in (left, right)):
+        left, right = left[:first], right[:first]
+        return bool(((left == right) | ((left != left) & (right != right))).all())
+    parts = a.iloc[:first], b.iloc[:first]
+    left, right = (np.where(s.isna(), None, s.to_numpy(object)) for s in parts)
     try:
         return bool(np.all(left == right))
     except ValueError:  # cells that hold arrays
