@@ -13,7 +13,7 @@ import diagwidgets as dw
 from benchmarks.calibration.figures import Figure
 from benchmarks.calibration.real import Real, real_sets
 
-SEEDS = range(100, 105)
+SEEDS = range(200, 205)
 PARTS = (4, 8, 16)  # m is the training rows divided by each of these
 FEWEST = 30
 

@@ -9,7 +9,7 @@ from benchmarks.calibration.planted import REPORTING, Families, Planted, problem
 
 TRUTHS = ("high bias", "high variance", "both", "good fit")
 EACH = 30  # problems of each truth, for regression and again for classification
-DRAWS = 400
+DRAWS = 700
 
 
 def clear_problems(families: Families, seed: int) -> Iterator[tuple[Planted, str]]:

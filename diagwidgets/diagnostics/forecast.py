@@ -1,6 +1,6 @@
 """Where a learning curve goes next.
 
-The weights and the interval's widths were fitted on some 400 curves whose sequel was known, from
+The weights and the interval's widths were fitted on some 850 curves whose sequel was known, from
 data sets other than those that ``benchmarks.calibration`` reports on.
 """
 
@@ -16,6 +16,20 @@ from diagwidgets.diagnostics.metrics import Metric
 from diagwidgets.diagnostics.uncertainty import Estimate
 
 HORIZON = 100  # times the present rows; beyond that an error counts as out of reach
+
+
+class _Habit(NamedTuple):
+    """How the curves of one kind of task go on."""
+
+    weights: tuple[float, ...]  # of the signs that ``_signs`` reads
+    rate: float  # squared error levels off at nearly 1/m; a classifier gains for longer
+    best_luck: tuple[float, float]  # per unit of scatter among repeats, and of 1/√m
+    worst_luck: tuple[float, float]
+
+
+_REGRESSION = _Habit((0.7, 0.05, 0.3, -0.1, 1.5), 0.8, (0.5, 0.7), (0.12, 0.15))
+_CLASSIFICATION = _Habit((1.15, 0.1, 0.2, -0.45, 2.0), 0.5, (0.9, 1.3), (0.45, 0.1))
+_CASES = (1.0, 1.4, 0.2)  # times the expected fall: the forecast, the best case, the worst case
 
 
 def quantiles(values: Floats, q: float) -> Floats:
@@ -54,33 +68,33 @@ class Forecaster:
     metric: Metric
     sizes: Ints
     measured: Floats
-    falls: Floats  # of log shortfall at four times the rows: the forecast, the most, the least
+    rate: float
+    fall: float = 0.0  # of log shortfall, at four times the rows
+    luck: tuple[float, float] = (0.0, 0.0)  # how much more it may fall, and how much less
 
     @classmethod
     def of(cls, metric: Metric, sizes: Ints, train: Floats, validation: Floats) -> Self:
         """Read the end of a curve whose errors are sizes × repeats."""
+        habit = _CLASSIFICATION if metric.classification else _REGRESSION
         train, validation = metric.shortfall(train), metric.shortfall(validation)
         fitted, held = quantiles(train, 0.5), quantiles(validation, 0.5)
         known = (held > 0) & np.isfinite(held + fitted)
         if not known[-1]:  # the fit is perfect already, or its error is undefined
-            return cls(metric, sizes, held, np.zeros(3))
+            return cls(metric, sizes, held, habit.rate)
         doublings = np.log2(sizes[known] / sizes[-1])
-        fall = _fall(doublings, fitted[known], held[known])
+        fall = max(float(_signs(doublings, fitted[known], held[known]) @ habit.weights), 0)
         low, high = (quantiles(validation[known], q) for q in (0.2, 0.8))
         scatter = min(np.interp(-1, doublings, (high - low) / held[known]), 1)
-        most = 1.8 * fall + 0.04 + 0.3 * scatter
-        least = 0.25 * fall - 0.01 - 0.1 * scatter
-        return cls(metric, sizes, held, np.array([fall, most, least]))
+        best, worst = np.dot([habit.best_luck, habit.worst_luck], [scatter, sizes[-1] ** -0.5])
+        return cls(metric, sizes, held, habit.rate, fall, (best, worst))
 
     def band(self, m: Floats) -> Floats:
         """3 × len(m) shortfalls: the forecast, the best case and the worst case."""
-        # Squared error levels off at nearly 1/m. A classifier gains for longer.
-        rate = 0.5 if self.metric.classification else 0.8
-        progress = (1 - np.maximum(m / self.sizes[-1], 1) ** -rate) / (1 - 4**-rate)
-        measured = np.interp(np.log(m), np.log(self.sizes), self.measured)
-        # Doubt sets in faster than gain: the next few rows may be lucky or unlucky.
-        doubt = np.outer(self.falls - self.falls[0], np.maximum(progress, np.sqrt(progress)))
-        return np.asarray(measured * np.exp(-self.falls[0] * progress - doubt))
+        progress = (1 - np.maximum(m / self.sizes[-1], 1) ** -self.rate) / (1 - 4**-self.rate)
+        falls = self.fall * np.outer(_CASES, progress)
+        # Luck sets in faster than gain: even the next few rows may change the fit.
+        falls += np.outer([0, self.luck[0], -self.luck[1]], np.sqrt(progress))
+        return np.asarray(np.interp(np.log(m), np.log(self.sizes), self.measured) * np.exp(-falls))
 
     def at(self, m: float) -> Estimate:
         """See ``LearningCurve.forecast``."""
@@ -107,8 +121,8 @@ class Forecaster:
         return f"Twice the rows should give {low if low == high else f'{low} to {high}'}."
 
 
-def _fall(doublings: Floats, train: Floats, validation: Floats) -> float:
-    """How far the log of validation error should fall with four times the rows.
+def _signs(doublings: Floats, train: Floats, validation: Floats) -> Floats:
+    """Five signs of how far the log of validation error will fall.
 
     ``doublings`` is log₂ of each size over the last. The errors are medians, one per size.
     """
@@ -122,4 +136,4 @@ def _fall(doublings: Floats, train: Floats, validation: Floats) -> float:
     levelling = np.clip((train[-1] - np.interp(-1, doublings, train)) / now, 0, 0.3)
     # The last point may be a single unlucky fit, which smaller ones have already beaten.
     unlucky = min(logs[-1] - logs[doublings >= -2].min(), 1)
-    return float(max(0.85 * last + 0.1 * before + 0.3 * (gap**2 - levelling) + 1.2 * unlucky, 0))
+    return np.array([last, before, gap**2, levelling, unlucky])
