@@ -1,25 +1,31 @@
 """The ``diagwidgets`` command."""
 
 import argparse
+import os
+import subprocess
 import sys
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from diagwidgets import Experiment, FitError, __version__
+from diagwidgets import Experiment, FitError, __version__, wording
+from diagwidgets.course.lessons import binder_links, copy_lessons, lessons
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command. Bad input gets one line and a non-zero exit."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    end = words.index("--") if words[:1] == ["lab"] and "--" in words else len(words)
     try:
-        arguments = vars(_parser().parse_args(argv))
-        arguments.pop("run")(**arguments)
+        arguments = vars(_parser(words[end + 1 :]).parse_args(words[:end]))
+        status: int | None = arguments.pop("run")(**arguments)
     except (ValueError, TypeError, OSError, ImportError, FitError) as error:
         print("diagwidgets:", *str(error).split(), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
-    return 0
+    return status or 0
 
 
 def _report(file: Path, output: Path, tags: Path | None = None, **settings: Any) -> None:
@@ -32,15 +38,58 @@ def _report(file: Path, output: Path, tags: Path | None = None, **settings: Any)
     print(exp.diagnose(), f"Wrote {output}.", sep="\n")
 
 
+def _lab(folder: Path, copy_only: bool, options: list[str]) -> int:
+    folder = folder.expanduser().absolute()
+    copied = len(copy_lessons(folder))
+    kept = len(lessons()) - copied
+    said = f"Copied {wording.count(copied, 'lesson')} to {folder}."
+    print(said + f" Kept the {kept} already there." * bool(kept), flush=True)
+    if copy_only:
+        return 0
+    if find_spec("jupyterlab") is None:
+        raise ImportError(
+            'JupyterLab is not installed. In the diagwidgets source folder, run: pip install ".[lab]"'
+        )
+    tour = folder / lessons()[0].name
+    command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={folder}", *options]
+    if sys.platform == "win32":  # where exec returns to the prompt at once
+        return subprocess.call([*command, str(tour)])
+    # JupyterLab takes this process over, so that Ctrl-C is its own to handle.
+    os.execv(sys.executable, [*command, str(tour)])
+
+
+def _binder(url: str, ref: str | None) -> None:
+    links = binder_links(url, ref)
+    for name, link in links.items():
+        print(name.ljust(max(map(len, links))), link)
+
+
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> Any:
         raise ValueError(f"{message}. See {self.prog} --help.")
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(jupyter_options: list[str]) -> argparse.ArgumentParser:
     parser = _Parser(prog="diagwidgets", description="What to try next with a model.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    lab = commands.add_parser(
+        "lab",
+        help="copy the lessons out, and open them in JupyterLab",
+        epilog="Options after -- go to JupyterLab, as in: diagwidgets lab -- --no-browser",
+    )
+    lab.set_defaults(run=_lab, options=jupyter_options)
+    lab.add_argument(
+        "folder", type=Path, nargs="?", default=Path("diagwidgets-lessons"), metavar="DIR",
+        help="default: %(default)s; a lesson that is already there is never overwritten",
+    )  # fmt: skip
+    lab.add_argument("--copy-only", action="store_true", help="do not start JupyterLab")
+
+    binder = commands.add_parser("binder", help="print each lesson's Binder link")
+    binder.set_defaults(run=_binder)
+    binder.add_argument("url", metavar="URL", help="a public copy of this repository")
+    binder.add_argument("--ref", help="a branch, tag or commit; default: HEAD")
 
     report = commands.add_parser(
         "report", help="diagnose a table, as one HTML page", argument_default=argparse.SUPPRESS
