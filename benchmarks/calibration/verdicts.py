@@ -15,7 +15,7 @@ DRAWS = 700
 def clear_problems(families: Families, seed: int) -> Iterator[tuple[Planted, str]]:
     """The first few problems of each truth, as the oracle alone sees them.
 
-    A problem is clear if it has one truth on three draws of its rows, so that luck is not the cause.
+    A problem is clear if it has one truth on three draws of its rows: luck is not the cause.
     """
     for classify in (False, True):
         taken: Counter[str] = Counter()

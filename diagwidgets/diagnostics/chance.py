@@ -6,7 +6,7 @@ from diagwidgets.arrays import Bools, Floats, Ints
 
 
 def log_p_value(wrong: Bools, inside: Bools, among: Bools, groups: Ints | None) -> float:
-    """Fisher's exact test, one-sided: are rows ``inside`` wrong more often than others ``among``?"""
+    """Fisher's exact test: are rows ``inside`` wrong more often than the others ``among``?"""
     inside = inside & among
     cells = inside & wrong, inside & ~wrong, among & wrong, among & ~wrong
     counts = np.array([np.count_nonzero(cell) for cell in cells], dtype=float)

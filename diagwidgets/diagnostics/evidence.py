@@ -57,7 +57,7 @@ class Evidence:
     def excess(self) -> Floats:
         """How much worse than the reference the model does on unseen rows."""
         if self.mismatch and self.reference_train is None:
-            return self.inner.unseen - self.reference.mean()
+            return self.inner.unseen - float(self.reference.mean())
         return self.validation - self.reference
 
     @property

@@ -59,7 +59,7 @@ class Search:
         gone = np.flatnonzero(~left)
         found: list[tuple[float, Rule]] = []
         total = np.array([np.count_nonzero(left & side) for side in (self.wrong, ~self.wrong)])
-        counts = self._all_singles - self._count_singles(gone)
+        counts: Floats = self._all_singles - self._count_singles(gone)
         for merit, i in _shortlist(counts, total, self.least, searched[1]):
             found.append((merit, (i,)))
         if searched.get(2) and self._bundles:

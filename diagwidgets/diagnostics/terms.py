@@ -67,7 +67,8 @@ def choose_terms(x: Floats, numeric: int, y: Floats, classify: bool) -> Terms:
     # A candidate is a parent (1, a plain column, or a term already chosen) times a piece.
     parents: list[tuple[int, ...]] = [(), *((j,) for j in range(min(numeric, _MOST_PARENTS)))]
     chosen: list[tuple[int, ...]] = []
-    basis, theta = np.ones((n, 1)), np.zeros(1)
+    basis: Floats = np.ones((n, 1))
+    theta: Floats = np.zeros(1)
     while len(chosen) < min(_MOST_TERMS, n // 5):
         theta, residual, weights = _refit(basis, y, theta, classify)
         factors = np.array([table[:, term].prod(axis=1) for term in parents])
