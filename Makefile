@@ -24,6 +24,10 @@ unit: $(VENV)/.dev
 lessons: $(VENV)/.dev
 	$(ONE_THREAD) $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadscope --nbval --nbval-current-env notebooks/*.ipynb
 
+# Run the lessons, and save their pictures and summaries.
+notebooks: $(VENV)/.dev
+	$(ONE_THREAD) $(BIN)/python -m diagwidgets.course.refresh notebooks/*.ipynb
+
 browser: chromium
 	$(ONE_THREAD) $(BIN)/pytest -q -n 2 --dist loadfile tests/browser
 
