@@ -2,9 +2,20 @@
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import PolynomialFeatures
+
+GROUPS, TIMES = np.arange(150) % 37, np.random.default_rng(0).permutation(150)
+SPLITS = {  # for a table of 150 rows
+    "random": {},
+    "folds": {"folds": 3},
+    "groups": {"groups": GROUPS},
+    "order": {"order_by": TIMES},
+    "groups, folds": {"groups": GROUPS, "folds": 3},
+    "order, folds": {"order_by": TIMES, "folds": 3},
+}
 
 
 def mixed_table(n=150, task="regression", seed=0):
@@ -18,6 +29,16 @@ def mixed_table(n=150, task="regression", seed=0):
         y = np.digitize(y, [0.8] if task == "binary" else [0, 1])
     b[rng.random(n) < 0.1] = np.nan
     return pd.DataFrame({"a": 50 + 9 * a, "b": b, "colour": colour, "flag": flag, "y": y})
+
+
+def sparse_table(task, n=150, width=100):
+    """A sparse matrix, and a frame that holds only its target ``y``."""
+    rng = np.random.default_rng(0)
+    x = rng.random((n, width)) * (rng.random((n, width)) < 0.1)
+    y = x[:, :20].sum(axis=1) + 0.3 * rng.normal(size=n)
+    if task != "regression":
+        y = np.digitize(y, [1] if task == "binary" else [0.7, 1.3])
+    return sparse.csr_array(x), pd.DataFrame({"y": y})
 
 
 def encode(features, train, degree):

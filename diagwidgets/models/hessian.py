@@ -47,7 +47,7 @@ def build(batch: Batch, curvature: Floats) -> Floats:
     """
     if curvature.shape[1] * batch.power.shape[2] ** 2 > _CELLS:
         curvature = curvature.mean(axis=1, keepdims=True)
-    return batch.gram(curvature) / batch.rows
+    return np.asarray(batch.gram(curvature) / batch.rows)
 
 
 def invert(batch: Batch, hessian: Floats, ridge: Floats) -> Floats:

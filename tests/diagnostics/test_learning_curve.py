@@ -9,10 +9,28 @@ from tests import oracle
 
 
 @pytest.mark.parametrize("task", ["regression", "binary", "multiclass"])
-def test_with_folds(task):
+@pytest.mark.parametrize("split", oracle.SPLITS)
+def test_every_cell(task, split):
     frame = oracle.mixed_table(task=task)
-    exp = dw.Experiment(frame, "y", folds=3)
-    oracle.check_curve(exp, frame, exp.learning_curve([10, 80], 5))
+    exp = dw.Experiment(frame, "y", **oracle.SPLITS[split])
+    most = min(len(fold.train) for fold in exp.split.folds)
+    curve = exp.learning_curve([10, most], 4)
+    oracle.check_curve(exp, frame, curve)
+    for r in range(4):
+        rows, held = curve.rows(1, r), exp.split.folds[r % len(exp.split.folds)].validation
+        if "groups" in split:
+            assert not set(oracle.GROUPS[rows]) & set(oracle.GROUPS[held])
+        if "order" in split:
+            assert oracle.TIMES[rows].max() < oracle.TIMES[held].min()
+
+
+@pytest.mark.parametrize("task", ["regression", "binary", "multiclass"])
+@pytest.mark.parametrize("split", ["groups, folds", "order, folds"])
+def test_every_cell_of_a_sparse_matrix(task, split):
+    x, frame = oracle.sparse_table(task)
+    exp, dense = dw.Experiment(x, frame["y"], **oracle.SPLITS[split]), x.toarray()
+    oracle.check_curve(exp, frame, exp.learning_curve([10, 50], 4), (dense[:, :0], dense))
+    oracle.check_sweep(exp, frame, exp.sweep(lam=[0.1, 1, 10]), (dense[:, :0], dense))
 
 
 @pytest.mark.parametrize("task", ["regression", "binary", "multiclass"])

@@ -19,6 +19,14 @@ def test_every_cell(task, n, folds):
     oracle.check_sweep(exp, frame, exp.sweep(degree=[2, 1]))
 
 
+@pytest.mark.parametrize("task", ["regression", "binary", "multiclass"])
+@pytest.mark.parametrize("split", ["groups", "order", "groups, folds", "order, folds"])
+def test_every_cell_by_group_or_in_time(task, split):
+    frame = oracle.mixed_table(task=task)
+    exp = dw.Experiment(frame, "y", **oracle.SPLITS[split])
+    oracle.check_sweep(exp, frame, exp.sweep(lam=[0.1, 10], degree=[2]))
+
+
 def test_best_and_simplest():
     exp = dw.Experiment(dw.datasets.noisy_curve(300))
     swept = exp.sweep(degree=range(1, 11), lam=[0, 0.01, 1])
