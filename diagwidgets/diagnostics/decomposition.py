@@ -80,7 +80,8 @@ def decompose(setup: Setup, repeats: int | None = None) -> Decomposition:
     scores = subset_scores(setup, made.problem, Subsets(samples, (len(train),), True), x)[0]
     scores, fan = scores[:, : len(y)], scores[:, len(y) :] if shown.axes else None
     noise, dataset = None, setup.dataset
-    if dataset is not None and dataset.truth is not None and dataset.noise is not None:
+    own_target = dataset is not None and dataset.target == setup.data.target_column
+    if dataset and own_target and dataset.truth is not None and dataset.noise is not None:
         y = dataset.truth(setup.data.table.frame.iloc[validation[:_MOST_ROWS]])
         noise = dataset.noise**2
     bias2, variance = np.mean((scores.mean(axis=0) - y) ** 2), scores.var(axis=0).mean()

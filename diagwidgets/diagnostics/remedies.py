@@ -130,6 +130,7 @@ def _more_examples(setup: Setup) -> Remedy:
 
 def _run(setup: Setup, move: Move) -> Remedy:
     before, excuse, tried = validation_errors(setup), move.excuse, []
+    scores = scored(setup).scores
     for settings in steps(move.options, "Trying remedies"):
         try:
             check(changed := setup.changed(**settings))
@@ -137,7 +138,7 @@ def _run(setup: Setup, move: Move) -> Remedy:
         except (DataError, FitError) as error:
             excuse = str(error).rstrip(".")
             continue
-        if np.array_equal(scored(changed).scores, scored(setup).scores):
+        if np.abs(scored(changed).scores - scores).max() <= 1e-9 * np.ptp(scores):
             excuse = f"{_describe(setup, settings)} changes no prediction"
         elif np.isnan(worse.mean()):
             excuse = f"{setup.metric.label} is undefined on the validation rows"

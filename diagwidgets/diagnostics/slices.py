@@ -13,7 +13,7 @@ import pandas as pd
 
 from diagwidgets import wording
 from diagwidgets.arrays import Bools, Ints, ReadOnly
-from diagwidgets.data.columns import Column
+from diagwidgets.data.columns import Column, type_column
 from diagwidgets.diagnostics.chance import log_p_value
 from diagwidgets.diagnostics.conditions import Condition, describe, roundest
 from diagwidgets.diagnostics.rules import Rule, Search, strength
@@ -97,7 +97,7 @@ def find_slices(p: "Predictions", most: int) -> Slices:
     classes = (
         [Column("true class", "category", p.y_true.astype(int), p.classes)] if p.classes else []
     )
-    by_column, by_class = Search(p.columns.values(), wrong, least), Search(classes, wrong, least)
+    by_column, by_class = Search(_columns(p), wrong, least), Search(classes, wrong, least)
     # The number of rules of each length. Half of α goes to single conditions and half to pairs.
     searched = {1: by_column.singles + by_class.singles}
     searched[2] = by_column.singles * (by_column.singles - 1) // 2
@@ -107,6 +107,15 @@ def find_slices(p: "Predictions", most: int) -> Slices:
     ]
     found.sort(key=lambda pair: pair[0])
     return Slices(tuple(made for _, made in found[:most]), sum(searched.values()))
+
+
+def _columns(p: "Predictions") -> Iterator[Column]:
+    """Two values read as numbers keep their spelling: "term = 60 months"."""
+    for name, column in p.columns.items():
+        cells = None if p.rows is None else p.rows.get(name)
+        if column.kind == "number" and cells is not None and cells.dtype.kind == "O":
+            column = type_column(cells, "category") if cells.nunique() == 2 else column
+        yield column
 
 
 def _one_by_one(

@@ -122,7 +122,7 @@ class Goal:
         return (1 + square) * at.tp / np.maximum(bottom, 1e-300)
 
     def as_good(self, best: OperatingPoint) -> tuple[float, float]:
-        """The run of thresholds around the best whose merit is within two standard errors.
+        """The lowest and highest thresholds whose merit is within two standard errors of the best.
 
         Two thresholds differ only by the rows between them, so those alone carry the noise.
         """
@@ -134,14 +134,14 @@ class Goal:
         nudge = 1e-6 * curve.positives.total
         per_tp = free.merit(replace(best, tp=best.tp + nudge, fn=best.fn - nudge)) - top
         per_fp = free.merit(replace(best, fp=best.fp + nudge)) - top
-        variance = per_tp**2 * np.abs(every.tp - best.tp)
-        variance += per_fp**2 * np.abs(every.fp - best.fp) * curve.negative_scale
+        tp, fp = np.abs(every.tp - best.tp), np.abs(every.fp - best.fp)
+        # A short run of one class looks surer than it is, so the variance is at least what these
+        # rows would have if the two thresholds were equally good.
+        seen = per_tp**2 * tp + per_fp**2 * fp * curve.negative_scale
+        variance = np.maximum(seen, np.abs(per_tp * per_fp) * (tp * curve.negative_scale + fp))
         error = np.sqrt(variance * curve.row_worth(best.threshold)) / nudge
-        worse = np.flatnonzero(~(top - self.merit(every) <= 2 * error + 1e-12))
-        here = np.searchsorted(every.threshold, best.threshold)
-        low = worse[worse < here].max(initial=-1) + 1
-        high = worse[worse > here].min(initial=len(every.threshold)) - 1
-        return float(every.threshold[low]), float(every.threshold[high])
+        close = every.threshold[top - self.merit(every) <= 2 * error + 1e-12]
+        return float(close[0]), float(close[-1])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
