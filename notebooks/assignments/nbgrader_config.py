@@ -4,6 +4,10 @@ c = get_config()  # noqa: F821
 
 c.CourseDirectory.course_id = "diagwidgets"
 
+# The folder comes with release/ already made. Without this, generate_assignment would skip it,
+# and leave the gradebook empty.
+c.GenerateAssignment.force = True
+
 # Each answer cell already holds its blanks, so the usual `raise NotImplementedError()` would
 # only be one more thing to delete.
 c.ClearSolutions.code_stub = {"python": "# Replace each ... above with your answer."}

@@ -1,11 +1,12 @@
 """Thresholds with costs: one screening test, and three purposes to set it for."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from diagwidgets.course.assignments.answers import Answer, Given, number, reading
+from diagwidgets.course.assignments.answers import TOLERANCE, Answer, Given, number, reading
 from diagwidgets.course.assignments.problem import Problem
 from diagwidgets.diagnostics.predictions import Predictions
 from diagwidgets.diagnostics.thresholds import OperatingPoint
@@ -14,6 +15,7 @@ from diagwidgets.widgets.threshold_dial import PRThresholdDial
 Judge = Callable[[Any], Any]  # a threshold, or an array of them, to True or False
 PATIENTS = 6000
 STOPS = np.arange(101) / 100
+START = 0.5  # where the dial opens
 MOST_STOPS = 15  # if more are as good as the best, there is little to find
 
 
@@ -34,6 +36,7 @@ class Costs(Problem):
 
         curve = self.predictions().thresholds()
         now, best_f1 = curve.at(self.threshold), curve.best()
+        always_no = curve.at(np.inf).accuracy
         cheapest = curve.best(fp_cost=self.fp_cost, fn_cost=self.fn_cost)
         careful = curve.best(min_recall=self.min_recall)
         good_f1, good_cost = _as_good(best_f1), _as_good(cheapest)
@@ -42,6 +45,10 @@ class Costs(Problem):
         if (
             any(not 2 <= len(good) <= MOST_STOPS or min(good) < 0.03 for good in stops)
             or stops[0] & stops[1]  # the best F1 must not also be the cheapest
+            or START in {self.threshold}.union(*stops)  # an untouched dial must earn nothing
+            # Nor must copying the wrong cell of the dial's table.
+            or math.isclose(now.precision, now.recall, rel_tol=2 * TOLERANCE)
+            or math.isclose(now.accuracy, always_no, rel_tol=2 * TOLERANCE)
             # The dial shows three digits, so a recall just under the floor would look enough.
             or (abs(curve.at(STOPS).recall - self.min_recall) < 0.001).any()
             or not 0.2 < now.recall < 0.95
@@ -55,7 +62,7 @@ class Costs(Problem):
         there = "Turn the dial to your threshold, and copy"
         return {
             "always_no_accuracy": reading(
-                curve.at(np.inf).accuracy, "Saying no is right for every healthy patient.", most=1
+                always_no, "Saying no is right for every healthy patient.", most=1
             ),
             "precision": reading(now.precision, "Of those flagged, what share are sick?", most=1),
             "recall": reading(now.recall, "Of the sick, what share are flagged?", most=1),

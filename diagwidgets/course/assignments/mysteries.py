@@ -13,7 +13,7 @@ from diagwidgets.experiment import Experiment
 from diagwidgets.widgets.learning_curve_explorer import LearningCurveExplorer
 
 VERDICTS = ("high bias", "high variance", "both", "good fit")
-FOR_BIAS = ("more features", "polynomial terms", "lower lambda")
+FOR_BIAS = ("polynomial terms", "more features", "lower lambda")
 FOR_VARIANCE = ("more examples", "fewer features", "higher lambda")
 REMEDIES = {
     "high bias": FOR_BIAS,
@@ -89,7 +89,9 @@ def _at_a_glance(train: float, validation: float, target: float) -> str | None:
     """The verdict where nobody could doubt it; else None."""
     close, apart = 0.95 < validation / train < 1.2, validation > 2.5 * train
     if train > 2.5 * target:
-        return "high bias" if close else "both" if apart else None
+        # Beside a far larger gap, the bias would hardly be worth naming.
+        both = apart and train - target > validation / 5
+        return "high bias" if close else "both" if both else None
     if close and validation <= target:
         return "good fit"
     return "high variance" if apart and train <= target and validation > 2 * target else None

@@ -46,7 +46,7 @@ class Spam(Problem):
             "missed": reading(sum(missed.values()), cell, whole=True),
             "false_alarms": reading(first - sum(missed.values()), cell, whole=True),
             "worst_kind": choice(worst, KINDS, "Filter by each kind in turn, and count the rows."),
-            "ceiling": reading(
+            "error_left": reading(
                 (first - missed[worst]) / rows,
                 "Take that kind's mistakes from all the mistakes, and divide by all the rows.",
                 most=1,
