@@ -214,7 +214,9 @@ class ErrorAnalysisTable(PredictionsWidget):
 
     def _overview(self, listing: Listing, totals: pd.DataFrame) -> dict[str, Markup]:
         """The slices, the tally and the confusion matrix, where there are any."""
-        p, policy, panels = listing.p, self._policy, {}
+        p, policy = listing.p, self._policy
+        # Empty ones keep their place: inserting a panel would take the focus from the rows.
+        panels = dict.fromkeys(("slices", "tally"), Markup())
         if self.answers and (slices := listing.slices):
             panels["slices"] = render("table.slices", slices, self.slice, "slice" not in policy)
         if len(totals):

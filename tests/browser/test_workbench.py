@@ -82,7 +82,6 @@ def test_a_slow_model_can_be_cancelled_and_the_last_value_wins(lab):
 
 
 def test_the_scrubbers_move_the_charts_while_the_kernel_is_stopped(lab):
-
     widget = lab.show("w = dw.LambdaSlider(datasets.noisy_curve(), degree=8); w")
     fit, kernel = lines(widget, "fit", INK), lab.value("__import__('os').getpid()")
     before = shape(fit)

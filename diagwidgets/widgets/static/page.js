@@ -66,7 +66,6 @@ function render({ model, el }) {
     send("upload", file.name, file.size);
   }
 
-  el.dataset.lmSuppressShortcuts = "true";
   el.addEventListener("click", ({ target }) => {
     const { act, key, submit, copy: copies } = target.closest("button")?.dataset ?? {};
     if (act) send(act, key);
@@ -82,7 +81,8 @@ function render({ model, el }) {
   });
   el.addEventListener("keydown", (event) => {
     const { target, key } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && key === "Enter")) return;
+    event.stopPropagation(); // or the notebook takes "a" for "add a cell", and ↓ for "next cell"
     const onRow = target.matches("[data-row]");
     if (target.matches("[data-enter]") && ["Enter", "Escape"].includes(key) && !event.isComposing) {
       if (key === "Enter" && target.value.trim()) send(target.dataset.act, target.dataset.key, target.value);
@@ -96,7 +96,6 @@ function render({ model, el }) {
     else if (onRow && ["t", "Enter"].includes(key)) target.querySelector("input")?.focus();
     else return;
     event.preventDefault();
-    event.stopPropagation();
   });
 
   const onMessage = (message) => message.revert && show(true);

@@ -74,7 +74,7 @@ function render({ model, el }) {
     grip.addEventListener("keydown", (event) => {
       if (!(event.key in KEYS)) return;
       event.preventDefault();
-      event.stopPropagation();
+      event.stopPropagation(); // or the notebook moves to the next cell
       moveTo(trackOf(name), stopOf(trackOf(name)) + KEYS[event.key]);
     });
     el.append(row);
@@ -156,7 +156,6 @@ function render({ model, el }) {
   }
 
   const reload = () => queueMicrotask(load);
-  el.dataset.lmSuppressShortcuts = "true";
   document.addEventListener("pointerdown", onChart, true);
   model.on("change:reel", reload);
   model.on("change:targets", reload);
