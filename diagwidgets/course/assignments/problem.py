@@ -40,6 +40,8 @@ class Problem(ABC):
         With ``names``, only those are marked, so that an earlier slip does not cost twice.
         Feedback shows students this call, so it marks only under ``nbgrader autograde``.
         """
+        if absent := [name for name in names if name not in given]:
+            raise TypeError(f"To mark {absent[0]}, pass it too, as in {absent[0]}={absent[0]}.")
         tidy = self._tidied(given)
         if not grading():
             print("Not marked: only `nbgrader autograde` marks answers.")
