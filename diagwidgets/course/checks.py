@@ -79,7 +79,9 @@ class Number(Exercise):
         return self._verdict(self._near(given, self.answer), next(slips, None))
 
     def _near(self, given: float, wanted: float) -> bool:
-        return bool(wanted - self.within * abs(wanted) <= given <= wanted + self.within * abs(wanted))
+        return bool(
+            wanted - self.within * abs(wanted) <= given <= wanted + self.within * abs(wanted)
+        )
 
 
 @dataclass(frozen=True)
@@ -88,12 +90,13 @@ class Choice(Exercise):
 
     answer: str
     others: Mapping[str, str]
+    listed: bool = True  # whether an answer that is no option gets the list of them, or the hint
 
     def _judge(self, given: Any) -> Feedback:
         options = {_plain(name): hint for name, hint in {self.answer: "", **self.others}.items()}
-        if (said := _plain(given)) not in options:
+        if (said := _plain(given)) not in options and self.listed:
             return Feedback("wrong", f"Answer with one of {_listed([self.answer, *self.others])}.")
-        return self._verdict(said == _plain(self.answer), options[said])
+        return self._verdict(said == _plain(self.answer), options.get(said))
 
 
 @dataclass(frozen=True)
