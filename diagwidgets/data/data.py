@@ -53,18 +53,14 @@ def type_columns(table: Table, skip: Iterable[Any], kinds: Mapping[Any, str]) ->
     for name, kind in chosen.items():
         if kind not in KINDS:
             raise DataError(f"Unknown kind {kind!r} for {name!r}. {wording.choices(kind, KINDS)}")
-    if table.form == "texts":
-        chosen.setdefault("text", "text")
     skipped = set(skip)
     columns = {}
     for name, values in table.frame.items():
         try:
             if name not in skipped:
-                columns[name] = type_column(values, chosen.get(name))
+                columns[name] = _typed(table, values, chosen.get(name))
         except DataError as error:
             raise DataError(f"{error} To do without it, pass ignore=[{name!r}].") from error
-    if table.form == "series" and not chosen:
-        return {name: _alone(column, table.frame[name]) for name, column in columns.items()}
     return columns
 
 
@@ -73,10 +69,15 @@ def describing_columns(table: Table) -> dict[Any, Column]:
     columns: dict[Any, Column] = {}
     for name, values in table.frame.items():
         try:
-            columns |= type_columns(Table(table.frame[[name]], table.form), (), {})
+            columns[name] = _typed(table, values, None)
         except DataError:
             columns[name] = type_column(values.astype(str), "category")
     return columns
+
+
+def _typed(table: Table, values: pd.Series, kind: str | None) -> Column:
+    column = type_column(values, kind or ("text" if table.form == "texts" else None))
+    return _alone(column, values) if table.form == "series" and kind is None else column
 
 
 def _alone(column: Column, values: pd.Series) -> Column:

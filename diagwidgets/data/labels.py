@@ -26,6 +26,8 @@ def tidy(label: Any) -> Any:
 
 def code_labels(values: pd.Series) -> tuple[Ints, tuple[Any, ...], list[str]]:
     """Each row's position among the sorted labels (−1 for a gap), the labels, and any note."""
+    if (labels := _zeros_and_ones(values)) is not None:
+        return values.to_numpy(np.intp), labels, []
     try:
         codes, uniques = pd.factorize(values)
     except TypeError:  # lists or dicts in the cells
@@ -54,6 +56,14 @@ def find_labels(wanted: Sequence[Any], labels: Sequence[Any]) -> Ints:
     loose = {} if _case_matters(labels) else {_fold(str(key)): i for key, i in exact.items()}
     found = [exact.get(tidy(w), loose.get(_fold(str(tidy(w))), -1)) for w in wanted]
     return np.array(found, dtype=np.intp)
+
+
+def _zeros_and_ones(values: pd.Series) -> tuple[Any, ...] | None:
+    """The labels, if they are 0 and 1 or both booleans: such values are their own codes."""
+    if not isinstance(values.dtype, np.dtype) or values.dtype.kind not in "iub" or values.empty:
+        return None
+    ends = values.to_numpy().min().item(), values.to_numpy().max().item()
+    return ends if ends == (0, 1) else None
 
 
 def _is_number(label: Any) -> bool:

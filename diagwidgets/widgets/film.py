@@ -1,5 +1,6 @@
 """LearningCurveExplorer's frames: one for each training size and λ, made a λ at a time."""
 
+from collections.abc import Iterator
 from time import monotonic
 from typing import Any, NamedTuple
 
@@ -10,10 +11,12 @@ from diagwidgets.charts.chart import cursor_marks
 from diagwidgets.charts.fits import fit_picture
 from diagwidgets.charts.learning_curves import CurveView, curve_axes, curve_marks, pinned_marks
 from diagwidgets.diagnostics.fit import UNBOUNDED
-from diagwidgets.diagnostics.learning_curve import LearningCurve, learning_curve
+from diagwidgets.diagnostics.learning_curve import LearningCurve, learning_curve, learning_curves
 from diagwidgets.diagnostics.preview import preview
 from diagwidgets.diagnostics.setup import Setup
 from diagwidgets.diagnostics.verdict import diagnose
+from diagwidgets.models.linear import Polynomial
+from diagwidgets.progress import steps
 from diagwidgets.widgets.html import render
 from diagwidgets.widgets.model_controls import setting_track, stops
 from diagwidgets.widgets.scene import Frame, Key, Reel, Track, on_panel
@@ -57,8 +60,19 @@ class Film:
     def shoot(self, j: int) -> Shot:
         """The j-th λ's shot, made on first use."""
         if j not in self.shots:
-            self.shots = self.shots | {j: self._shot(j)}  # another thread may be reading them
+            self._keep(j, self._curve(self._setup_at(j)))
         return self.shots[j]
+
+    def shoot_the_rest(self, here: int) -> Iterator[None]:
+        """Make the missing shots, nearest to stop ``here`` first, and yield after each."""
+        waiting = sorted(set(range(len(self.lams))) - set(self.shots), key=lambda j: abs(j - here))
+        together = isinstance(self.setup.model, Polynomial)  # its λ share most of their work
+        for batch in steps([waiting] if together else [[j] for j in waiting], "Every λ"):
+            lams, plan = [self.lams[j] for j in batch], self.plan
+            curves = learning_curves(self.setup, lams, plan.sizes, plan.repeats, previews=True)
+            for j, curve in steps(zip(batch, curves, strict=True), "Every λ", len(batch)):
+                self._keep(j, curve)
+                yield
 
     def reel(self) -> Reel:
         """The frames made so far."""
@@ -73,12 +87,18 @@ class Film:
     def _curve(self, setup: Setup) -> LearningCurve:
         return learning_curve(setup, self.plan.sizes, self.plan.repeats, previews=True)
 
-    def _shot(self, j: int) -> Shot:
+    def _setup_at(self, j: int) -> Setup:
+        return self.setup.changed(lam=self.lams[j]) if len(self.lams) > 1 else self.setup
+
+    def _keep(self, j: int, curve: LearningCurve) -> None:
+        shot = self._shot(j, curve)
+        self.shots = self.shots | {j: shot}  # a new dict: another thread may be reading the old
+
+    def _shot(self, j: int, curve: LearningCurve) -> Shot:
         view, chart, tuned = self.plan.view, self._chart, len(self.lams) > 1
-        setup = self.setup.changed(lam=self.lams[j]) if tuned else self.setup
-        curve, diagnosis = self._curve(setup), diagnose(setup) if view.forecast else None
+        diagnosis = diagnose(curve.setup) if view.forecast else None
         assert curve.previews is not None
-        said = "", f"Training and validation {setup.metric.label} as rows are added.", ""
+        said = "", f"Training and validation {self.setup.metric.label} as rows are added.", ""
         if diagnosis is not None:
             said = f"{diagnosis.title}.", diagnosis.explanation, self._outlook(curve)
         headline = render("parts.headline", *said, UNBOUNDED * bool(curve.unbounded.any()))

@@ -16,7 +16,6 @@ from diagwidgets.diagnostics.learning_curve import (
 )
 from diagwidgets.diagnostics.setup import Setup
 from diagwidgets.models.model import checked_count
-from diagwidgets.progress import steps
 from diagwidgets.widgets.controls import Control, button, choice, number, toggle
 from diagwidgets.widgets.film import Film, Plan
 from diagwidgets.widgets.model_controls import (
@@ -148,11 +147,8 @@ class LearningCurveExplorer(Widget):
         if film is None or "lam" in self._policy or (show is not None and film.seconds > _SLOW):
             return
         here = film.lams.index(self.lam) if self.lam in film.lams else 0
-        waiting = [j for j in range(len(film.lams)) if j not in film.shots]
-        waiting.sort(key=lambda j: abs(j - here))
         shown = monotonic()
-        for j in steps(waiting, "Every λ"):
-            film.shoot(j)
-            if show is not None and (j == waiting[-1] or monotonic() - shown > 1):
+        for _ in film.shoot_the_rest(here):
+            if show is not None and (len(film.shots) == len(film.lams) or monotonic() - shown > 1):
                 show()
                 shown = monotonic()

@@ -47,7 +47,7 @@ def test_the_widgets_work_outside_jupyterlab(server, front_end):
 def serve_from_npm(page, folder):
     """Answer for the two scripts that a saved page takes from a CDN, so as to need no network."""
     for spec, pattern in (
-        ("requirejs@2.3.7", r"/require(?:\.min)?(\.js)$"),
+        ("requirejs@2.3.4", r"/require(?:\.min)?(\.js)$"),
         ("@jupyter-widgets/html-manager@1", r"/html-manager@[^/]+/(.+)$"),
     ):
         packed = subprocess.check_output(["npm", "pack", "--silent", spec], cwd=folder, text=True)
@@ -69,6 +69,8 @@ def test_a_saved_page_scrubs_with_no_kernel(browser, tmp_path):
     opened = Notebook(browser.new_page())
     if shutil.which("npm"):
         serve_from_npm(opened.page, tmp_path)
+        # npm's require.js is not minified, so the CDN's checksum does not apply to it.
+        path.write_text(re.sub(r' integrity="[^"]+"', "", path.read_text("utf-8")), "utf-8")
     opened.page.goto(path.as_uri())
     expect(opened.page.locator(".dw-widget .dw-answer")).to_have_count(4)
     scrub(opened.page, "LearningCurveExplorer", "Training size", "fit")
