@@ -72,13 +72,16 @@ def named_axis(label: str, names: Sequence[Any], most: int = 10) -> Axis:
     return Axis(label, -0.6, len(names) - 0.4, ticks)
 
 
-def error_axis(metric: Metric, shown: Floats, log: bool = False) -> Axis:
-    """From a perfect score to a little beyond the worst of the values that must be ``shown``."""
+def error_axis(metric: Metric, shown: Floats, log_around: Floats | None = None) -> Axis:
+    """From a perfect score to a little beyond the worst of the values that must be ``shown``.
+
+    For a log axis, pass the validation errors: it keeps to the decades around the lowest.
+    """
     shown = shown[np.isfinite(shown)]
-    if log and not metric.higher_is_better and (shown > 0).any():
-        return log_axis(
-            metric.label, max(shown[shown > 0].min(), shown.max() / 1e5) / 2, shown.max() * 3
-        )
+    if log_around is not None and not metric.higher_is_better and (shown > 0).any():
+        best = log_around[log_around > 0].min(initial=shown.max())
+        kept = np.clip(shown[shown > 0], best / 100, best * 1000)
+        return log_axis(metric.label, kept.min() / 2, kept.max() * 3)
     worst = 1.15 * float(metric.shortfall(shown).max(initial=0)) or 1.0
     low, high = sorted(metric.from_shortfall(np.array([-0.02 * worst, worst])))
     if metric.classification and metric.source is None:

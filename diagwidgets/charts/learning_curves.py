@@ -30,8 +30,10 @@ class CurveView:
         return np.asarray(np.ma.masked_invalid(errors).mean(axis=1).filled(np.nan))
 
 
-def curve_axes(curve: LearningCurve, view: CurveView, reference: float | None = None) -> Chart:
-    """An empty chart. It reaches the constant's error, so that it holds the curve of any λ."""
+def curve_axes(
+    curve: LearningCurve, view: CurveView, reference: float | None = None, roomy: bool = False
+) -> Chart:
+    """An empty chart. A roomy one reaches the constant's error, to hold the curve of any λ."""
     metric, most = curve.setup.metric, int(curve.sizes[-1])
     if view.log_size:
         across = log_axis(
@@ -39,11 +41,15 @@ def curve_axes(curve: LearningCurve, view: CurveView, reference: float | None = 
         )
     else:
         across = linear_axis("training rows", 0, most * (2 if view.forecast else 1.03))
-    shown = [metric.from_shortfall(constant_errors(curve.setup).mean())]
-    shown += [view.centre(curve.validation)[-1], view.centre(curve.train)[-1], reference or np.nan]
+    train, held = view.centre(curve.train), view.centre(curve.validation)
+    top = constant_errors(curve.setup).mean()
+    if not roomy:  # a good model's curves must not lie flat on the floor
+        top = min(top, max(4 * float(metric.shortfall(held[-1])), top / 50))
+    shown = [metric.from_shortfall(top), held[-1], train[-1], reference or np.nan]
     if view.log_error:
-        shown += [*view.centre(curve.validation), view.centre(curve.train)[len(curve.sizes) // 2]]
-    return Chart("Learning curve", across, error_axis(metric, np.array(shown), view.log_error))
+        shown += [*held, train[len(train) // 2]]
+    up = error_axis(metric, np.array(shown), held if view.log_error else None)
+    return Chart("Learning curve", across, up)
 
 
 def curve_marks(

@@ -50,7 +50,7 @@ def sweep_chart(result: Sweep, answers: bool = True, log: bool = False) -> Chart
         result.train,
         result.validation if log else metric.from_shortfall(np.minimum(shortfall, most)),
     )
-    up, order = error_axis(metric, shown, log), np.argsort(at)
+    up, order = error_axis(metric, shown, result.validation if log else None), np.argsort(at)
     marks = _regions(result, across, up, at, complexity(setup, name, values)) if answers else {}
     marks["train"] = Mark(at[order], result.train[order], TRAIN, "training")
     marks["validation"] = Mark(at[order], result.validation[order], VALIDATION, "validation")
@@ -122,10 +122,11 @@ def coefficient_paths(result: Sweep) -> Chart:
         numeric if isinstance(numeric, np.ndarray) else numeric.toarray()
     ).std(axis=0)
     paths = (result.weights[:, :, 1:] * spread).reshape(len(at), -1).T
+    paths[:, result.unbounded] = np.nan  # there the weights have no limit
     names: Sequence[Any] = encoder(result.setup, 0).names
     if problem.outputs > 1:
         names = [f"{name} → {label}" for label in problem.classes for name in names]
-    middle = np.abs(paths[:, len(at) // 3])
+    middle = np.nan_to_num(np.abs(paths[:, len(at) // 3]))
     ranked, reach = np.argsort(-middle, kind="stable")[:40], 1.3 * middle.max()
     marks = {"others": strands(at, paths[ranked[5:]], Style("line", "muted", 1, 0.45))}
     for k, j in enumerate(ranked[:5]):

@@ -26,7 +26,7 @@ def data_notes(data: Data, split: Split) -> list[str]:
         notes.append("Rows with the same text stay on one side of the split.")
     elif shared := copied_rows(data, split):
         notes.append(
-            f"{wording.count(shared, 'validation or test row')} also among the training rows, "
+            f"The training rows also hold {wording.count(shared, 'validation or test row')}, "
             "value for value. If they are copies, scores flatter: drop them, or pass groups=."
         )
     if data.classes is not None:

@@ -83,7 +83,7 @@ class DialView:
         text = f"with {alarms}{restated}."
         if costs := self.costs:
             total = costs["fp_cost"] * point.fp + costs["fn_cost"] * point.fn
-            text += f" That costs {wording.number(total)}."
+            text += f" That costs {f'{total:,.0f}' if total % 1 == 0 else wording.number(total)}."
         title = f"Finds {point.tp:,.0f} of {point.tp + point.fn:,.0f} {rows},"
         return title, text, self._where_best, self._warning
 

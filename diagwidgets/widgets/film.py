@@ -41,17 +41,17 @@ class Shot(NamedTuple):
 
 
 class Film:
-    """The axes are set by the first λ, and then hold still."""
+    """The axes are set by the first λ, and then hold still. ``roomy`` is as for curve_axes."""
 
-    def __init__(self, setup: Setup, plan: Plan) -> None:
+    def __init__(self, setup: Setup, plan: Plan, roomy: bool = False) -> None:
         began = monotonic()
-        self.setup, self.plan = setup, plan
+        self.setup, self.plan, self.roomy = setup, plan, roomy
         self.lams: tuple[Any, ...] = stops(setup, "lam") if "lam" in setup.model.knobs else (None,)
         self.shots: dict[int, Shot] = {}
         curve = self._curve(setup)
         assert curve.previews is not None
         reference = diagnose(setup).reference if plan.view.forecast else None
-        self._chart = curve_axes(curve, plan.view, reference)
+        self._chart = curve_axes(curve, plan.view, reference, roomy)
         if plan.pinned is not None and plan.pinned.setup.metric == setup.metric:
             self._chart = self._chart.with_marks(pinned_marks(plan.pinned, plan.view))
         self._picture = fit_picture(setup, preview(setup), curve.previews)
@@ -62,6 +62,13 @@ class Film:
         if j not in self.shots:
             self._keep(j, self._curve(self._setup_at(j)))
         return self.shots[j]
+
+    def holds(self, lam: Any) -> bool:
+        """Whether this λ has a stop, and its curve ends within the axes or as near as can be."""
+        if lam not in self.lams:
+            return False
+        errors = self.shoot(self.lams.index(lam)).curve.train  # a high λ is what raises these
+        return self.roomy or bool(0 <= self._chart.y.share(self.plan.view.centre(errors))[-1] <= 1)
 
     def shoot_the_rest(self, here: int) -> Iterator[None]:
         """Make the missing shots, nearest to stop ``here`` first, and yield after each."""

@@ -110,8 +110,8 @@ class LearningCurveExplorer(Widget):
         )
         key = apart_from(setup, "lam"), plan
         film = self._remembered("film", key, lambda: Film(setup, plan))
-        if setup.model.lam not in film.lams:
-            self._memo["film"] = key, (film := Film(setup, plan))
+        if not film.holds(setup.model.lam):
+            self._memo["film"] = key, (film := Film(setup, plan, roomy=True))
         i, j = plan.sizes.index(size), film.lams.index(setup.model.lam)
         curve, verdict, _ = film.shoot(j)
         self._film, self._shown = film, curve
@@ -146,6 +146,9 @@ class LearningCurveExplorer(Widget):
         film = self._film
         if film is None or "lam" in self._policy or (show is not None and film.seconds > _SLOW):
             return
+        if show is None and not film.holds(film.lams[-1]):  # a saved page cannot ask for more room
+            film = Film(self._subject.setup, film.plan, roomy=True)
+            self._memo["film"] = self._memo["film"][0], film
         here = film.lams.index(self.lam) if self.lam in film.lams else 0
         shown = monotonic()
         for _ in film.shoot_the_rest(here):

@@ -36,7 +36,7 @@ def test_the_column_that_a_target_was_made_from_is_no_feature(frame):
 def test_copied_rows_are_counted(columns, frame):
     exp = dw.Experiment(pd.concat([frame, frame[:30]])[columns], "y")
     held = np.concatenate([exp.split.validation, exp.split.test])
-    assert copies(exp).startswith(f"{np.isin(held % 200, exp.split.train % 200).sum()} validation")
+    assert f" {np.isin(held % 200, exp.split.train % 200).sum()} validation" in copies(exp)
 
 
 @pytest.mark.parametrize("seed", range(3))

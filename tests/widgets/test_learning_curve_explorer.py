@@ -71,3 +71,22 @@ def test_mean_log_axes_and_single_repeats(cars):
     assert drawn.x.log and drawn.y.log and errors.shape[1] == 5
     np.testing.assert_allclose(drawn.marks["validation"].y, errors.mean(axis=1))
     np.testing.assert_array_equal(drawn.marks["validation_spread"].y[: len(errors)], errors[:, 0])
+
+
+def test_the_axis_suits_a_good_model_and_widens_only_for_a_curve_that_leaves_it():
+    explorer = dw.LearningCurveExplorer(dw.datasets.noisy_curve(noise=0.05), degree=9, lam=0.001)
+
+    def ends_at():
+        drawn = chart(explorer, "curve")
+        return drawn.y.share(drawn.marks["validation"].y)[-1]
+
+    assert 0.15 < ends_at() < 1
+    explorer.lam = 10_000
+    assert 0.5 < ends_at() < 1
+
+
+def test_a_log_axis_keeps_the_useful_errors_when_small_subsets_explode(cars):
+    explorer = dw.LearningCurveExplorer(cars, degree=12, lam=0, log_error=True)
+    drawn = chart(explorer, "curve")
+    assert drawn.marks["validation"].y.max() > 1e7
+    assert 0 < drawn.y.share(drawn.marks["train"].y)[-1] < 1
