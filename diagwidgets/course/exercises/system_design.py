@@ -102,7 +102,7 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "11c": Target(
         attempts.houses,
-        hint="Drag Training size until the validation curve is under the reference line.",
+        hint="Drag Training size until the validation curve is under the line for your target.",
         why="With size alone, no number of houses would have been enough.",
     ),
     "12a": Choice(
