@@ -53,9 +53,12 @@ def run(families: Families = REPORTING, seed: int = 2027) -> Iterator[Figure]:
     yield top_helps(f"where any gains over {MATERIAL:.0%}", every, MATERIAL)
     yield top_helps("leaving out more examples, where any does at all", settings, 0, least=0.9)
     yield top_helps(f"leaving it out, where any gains over {MATERIAL:.0%}", settings, MATERIAL)
-    said = pd.concat(every).query("outcome == 'helps'")
-    for name, part in (
-        ("remedies", said),
-        ("'more examples'", said.query("name == 'more examples'")),
+    said = pd.concat(every, ignore_index=True)
+    more = said.name == "more examples"
+    for name, rows, outcome in (
+        ("settings", ~more, "helps"),
+        ("'more examples'", more, "helps"),
+        ("'more examples'", more, "likely to help"),
     ):
-        yield Figure(f"of {len(part)} {name} marked 'helps', those that do", (part.gain > 0).mean())
+        gain = said.gain[rows & (said.outcome == outcome)]
+        yield Figure(f"of {len(gain)} {name} marked {outcome!r}, those that do", (gain > 0).mean())

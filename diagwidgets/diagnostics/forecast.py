@@ -1,7 +1,8 @@
 """Where a learning curve goes next.
 
-The weights and the interval's widths were fitted on some 850 curves whose sequel was known, from
-data sets other than those that ``benchmarks.calibration`` reports on.
+A few signs, read from the end of the curve, are weighed into the fall to expect at four times the
+rows. The weights and the interval's widths were fitted on some 1,800 curves whose sequel was known,
+from data sets other than those that ``benchmarks.calibration`` reports on.
 """
 
 from dataclasses import dataclass
@@ -18,18 +19,38 @@ from diagwidgets.diagnostics.uncertainty import Estimate
 HORIZON = 100  # times the present rows; beyond that an error counts as out of reach
 
 
+class _Signs(NamedTuple):
+    """What the end of a curve shows. Errors are in logarithms, so these are relative changes."""
+
+    slope: float  # how much higher the error was, over the last stretch of sizes
+    levelling: float  # training error rises to meet validation error as the curve levels off
+    gap: float  # the gap's share of the error, times the fall over the last two doublings
+    spread: float  # among subsets of one size: the fit still depends on which rows it gets
+    dip: float  # how far the luckiest smaller subset beat the last point: that error can be had
+    gap_dip: float  # a dip promises more where there is a gap to close
+
+
 class _Habit(NamedTuple):
-    """How the curves of one kind of task go on."""
+    """How one kind of curve goes on: three weighted sums."""
 
-    weights: tuple[float, ...]  # of the signs that ``_signs`` reads
-    rate: float  # squared error levels off at nearly 1/m; a classifier gains for longer
-    best_luck: tuple[float, float]  # per unit of scatter among repeats, and of 1/√m
-    worst_luck: tuple[float, float]
+    fall: tuple[float, ...]  # weighs the ``_Signs``
+    best: tuple[float, ...]  # each end of the interval weighs the fall, dip, spread and 1/√m
+    worst: tuple[float, ...]
 
 
-_REGRESSION = _Habit((0.7, 0.05, 0.3, -0.1, 1.5), 0.8, (0.5, 0.7), (0.12, 0.15))
-_CLASSIFICATION = _Habit((1.15, 0.1, 0.2, -0.45, 2.0), 0.5, (0.9, 1.3), (0.45, 0.1))
-_CASES = (1.0, 1.4, 0.2)  # times the expected fall: the forecast, the best case, the worst case
+# By (classification, whether the curve ends in one fit that its repeats can be compared with).
+_HABITS = {
+    (False, True): _Habit(
+        (0.3, -0.3, 0.15, 0.55, 0.55, 0.55), (2.45, -0.9, 0.3, 1.25), (-0.25, 0.75, -0.3, -0.25)
+    ),
+    (True, True): _Habit(
+        (1.45, -0.95, 0.4, 0, 0.6, 0.95), (1.4, 0.25, 2.1, 1.2), (0.15, 0.05, -0.45, -0.2)
+    ),
+    (False, False): _Habit((0.75, -0.15, 0.45, 0, 0, 0), (1, 0, 3.4, 0.25), (0.1, 0, -0.1, -0.2)),
+    (True, False): _Habit((1.8, -0.5, 0.45, 0, 0, 0), (1, 0, 2.45, 3), (0.2, 0, -0.05, -0.2)),
+}
+_RATES = {False: 0.8, True: 0.5}  # squared error levels off at nearly 1/m; a classifier, later
+_STRETCH = np.linspace(-1.5, -0.25, 6)  # in doublings from the last size
 
 
 def quantiles(values: Floats, q: float) -> Floats:
@@ -69,31 +90,33 @@ class Forecaster:
     sizes: Ints
     measured: Floats
     rate: float
-    fall: float = 0.0  # of log shortfall, at four times the rows
-    luck: tuple[float, float] = (0.0, 0.0)  # how much more it may fall, and how much less
+    # Of log shortfall at four times the rows, in the forecast, the best case and the worst.
+    gain: tuple[float, float, float] = (0, 0, 0)
+    luck: tuple[float, float, float] = (0, 0, 0)
 
     @classmethod
     def of(cls, metric: Metric, sizes: Ints, train: Floats, validation: Floats) -> Self:
         """Read the end of a curve whose errors are sizes × repeats."""
-        habit = _CLASSIFICATION if metric.classification else _REGRESSION
         train, validation = metric.shortfall(train), metric.shortfall(validation)
-        fitted, held = quantiles(train, 0.5), quantiles(validation, 0.5)
-        known = (held > 0) & np.isfinite(held + fitted)
+        held, rate = quantiles(validation, 0.5), _RATES[metric.classification]
+        known = (held > 0) & np.isfinite(held + quantiles(train, 0.5))
         if not known[-1]:  # the fit is perfect already, or its error is undefined
-            return cls(metric, sizes, held, habit.rate)
-        doublings = np.log2(sizes[known] / sizes[-1])
-        fall = max(float(_signs(doublings, fitted[known], held[known]) @ habit.weights), 0)
-        low, high = (quantiles(validation[known], q) for q in (0.2, 0.8))
-        scatter = min(np.interp(-1, doublings, (high - low) / held[known]), 1)
-        best, worst = np.dot([habit.best_luck, habit.worst_luck], [scatter, sizes[-1] ** -0.5])
-        return cls(metric, sizes, held, habit.rate, fall, (best, worst))
+            return cls(metric, sizes, held, rate)
+        signs = _signs(sizes[known], train[known], validation[known])
+        # With folds or matched rows, repeats also differ by who scores them, so a dip is no sign.
+        one_fit = validation.shape[1] > 1 and np.allclose(validation[-1], held[-1], atol=0)
+        habit = _HABITS[metric.classification, one_fit]
+        fall = max(float(np.dot(signs, habit.fall)), 0)
+        ends = np.array([habit.best, habit.worst])
+        ends *= [fall, signs.dip, signs.spread, sizes[-1] ** -0.5]
+        (best, worst), luck = ends[:, :2].sum(axis=1), ends[:, 2:].sum(axis=1)
+        return cls(metric, sizes, held, rate, (fall, max(best, fall), min(worst, fall)), (0, *luck))
 
     def band(self, m: Floats) -> Floats:
         """3 × len(m) shortfalls: the forecast, the best case and the worst case."""
         progress = (1 - np.maximum(m / self.sizes[-1], 1) ** -self.rate) / (1 - 4**-self.rate)
-        falls = self.fall * np.outer(_CASES, progress)
         # Luck sets in faster than gain: even the next few rows may change the fit.
-        falls += np.outer([0, self.luck[0], -self.luck[1]], np.sqrt(progress))
+        falls = np.outer(self.gain, progress) + np.outer(self.luck, np.sqrt(progress))
         return np.asarray(np.interp(np.log(m), np.log(self.sizes), self.measured) * np.exp(-falls))
 
     def at(self, m: float) -> Estimate:
@@ -121,19 +144,21 @@ class Forecaster:
         return f"Twice the rows should give {low if low == high else f'{low} to {high}'}."
 
 
-def _signs(doublings: Floats, train: Floats, validation: Floats) -> Floats:
-    """Five signs of how far the log of validation error will fall.
+def _signs(sizes: Ints, train: Floats, validation: Floats) -> _Signs:
+    """The errors are shortfalls, sizes × repeats."""
+    from scipy.special import ndtri
 
-    ``doublings`` is log₂ of each size over the last. The errors are medians, one per size.
-    """
-    now, logs = validation[-1], np.log(validation)
-    quarter, half = np.interp([-2, -1], doublings, logs)
-    span = np.clip(-doublings[0], 0.25, 1)  # the curve may cover less than one doubling
-    last, before = np.clip([(half - logs[-1]) / span, quarter - half], 0, 1)
-    # A gap alone promises little unless it is most of the error: some of it is the rows' luck.
-    gap = np.clip(1 - train[-1] / now, 0, 1)
-    # Training error rises to meet validation error as the curve levels off.
-    levelling = np.clip((train[-1] - np.interp(-1, doublings, train)) / now, 0, 0.3)
-    # The last point may be a single unlucky fit, which smaller ones have already beaten.
-    unlucky = min(logs[-1] - logs[doublings >= -2].min(), 1)
-    return np.array([last, before, gap**2, levelling, unlucky])
+    doublings, repeats = np.log2(sizes / sizes[-1]), validation.shape[1]
+    now = quantiles(validation, 0.5)[-1]
+    fitted = quantiles(train, 0.5) / now
+    median, least = (np.log(np.maximum(quantiles(validation, q) / now, 1e-9)) for q in (0.5, 0))
+    # The least of n normal values lies about this many deviations below their middle (Blom).
+    deviations = max(ndtri((repeats - 0.375) / (repeats + 0.25)), 0.5)
+    slope, spread = (np.interp(_STRETCH, doublings, a).mean() for a in (median, median - least))
+    levelling = np.clip(fitted[-1] - np.interp(-1, doublings, fitted), -0.3, 0.3)
+    # A gap alone promises nothing: it may be the rows' luck, or a tree that fits any rows.
+    gap, fallen, dip = np.clip(
+        [1 - fitted[-1], np.interp(-2, doublings, median), -least[doublings >= -2].min()], 0, 1
+    )
+    spread = min(spread / deviations, 1)
+    return _Signs(np.clip(slope, -1, 1), levelling, gap * fallen, spread, dip, gap * dip)

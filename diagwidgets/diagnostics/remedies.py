@@ -22,6 +22,7 @@ from diagwidgets.progress import steps
 
 MORE_EXAMPLES = "more examples"
 SLIGHT = 0.01  # of the validation error: a smaller change is no help and no harm, however sure
+LIKELY = 0.05  # of the validation error: a forecast of this much gain seldom turns out a loss
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,6 +38,8 @@ class Remedy:
     settings : what ``apply`` passes to ``update``.
     detail : what was tried, or why nothing could be.
     outcome : "helps", "hurts", "within noise", "no effect" (under 1% either way) or "not run".
+        More examples are "likely to help" where the forecast is a gain of 5% or more, but its
+        interval reaches 0.
     """
 
     name: str
@@ -125,7 +128,9 @@ def _more_examples(setup: Setup) -> Remedy:
     remedy = Remedy(MORE_EXAMPLES, "high variance", False, f"forecast for {2 * rows:,} rows")
     if np.isnan(twice).any():
         return replace(remedy, detail="the learning curve is undefined")
-    return _measured(setup, remedy, Estimate(*(twice - now[0]).tolist()))
+    remedy = _measured(setup, remedy, Estimate(*(twice - now[0]).tolist()))
+    likely = remedy.outcome == "within noise" and twice[0] < (1 - LIKELY) * now[0]
+    return replace(remedy, outcome="likely to help") if likely else remedy
 
 
 def _run(setup: Setup, move: Move) -> Remedy:

@@ -30,7 +30,7 @@ def test_the_six_moves_and_which_are_predicted():
     assert {remedy.name: remedy.fixes for remedy in found} == CLASSIC
     assert all(remedy.predicted == (remedy.fixes == "high bias") for remedy in found)
     assert (found[0].name, found[0].outcome) == ("polynomial terms", "helps")
-    assert found["more examples"].outcome != "helps"
+    assert "help" not in found["more examples"].outcome
     assert found["more features"].outcome == found[-1].outcome == "not run"
 
 
@@ -78,14 +78,14 @@ def test_more_examples_come_from_the_forecast():
     curve, remedy = exp.learning_curve(), exp.try_remedies()["more examples"]
     now = np.median(curve.validation[-1])
     assert remedy.change.value == pytest.approx(curve.forecast(180).value - now)
-    assert remedy.outcome == "helps"
+    assert remedy.outcome == ("helps" if remedy.change.high < 0 else "likely to help")
     with pytest.raises(ValueError, match="Only you"):
         remedy.apply()
 
 
 def test_nothing_helps_a_good_fit():
     found = dw.Experiment(*table(3000, 2)).try_remedies()
-    assert not any(remedy.predicted or remedy.outcome == "helps" for remedy in found)
+    assert not any(remedy.predicted or "help" in remedy.outcome for remedy in found)
     assert found["fewer features"].outcome == "hurts"
 
 
