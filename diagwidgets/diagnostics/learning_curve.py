@@ -11,16 +11,19 @@ from diagwidgets import wording
 from diagwidgets.arrays import Bools, Floats, Ints, ReadOnly
 from diagwidgets.data.limits import check_size
 from diagwidgets.diagnostics.cache import cached
-from diagwidgets.diagnostics.design import design, orders, subset_orders
+from diagwidgets.diagnostics.design import design, encoder, orders, subset_orders
 from diagwidgets.diagnostics.fit import UNBOUNDED
 from diagwidgets.diagnostics.forecast import Forecaster, Reach, quantiles
 from diagwidgets.diagnostics.preview import preview
 from diagwidgets.diagnostics.setup import Setup
 from diagwidgets.diagnostics.trials import Outcome, Trial, alone, run
 from diagwidgets.diagnostics.uncertainty import Estimate
+from diagwidgets.models.linear import Polynomial
 from diagwidgets.models.model import Subsets, checked_count
+from diagwidgets.progress import steps
 
 REPEATS = (3, 5, 10, 20, 50)
+_WEIGHTS = 2**23  # held at once by the curves of several λ
 Cell = tuple[slice, slice]  # the sizes and repeats that one job fills in
 
 
@@ -106,6 +109,40 @@ def learning_curve(
     previews: bool = False,
 ) -> LearningCurve:
     """Fit nested subsets of the training rows, and score each."""
+    return _together([setup], sizes, repeats, validation, shuffle, previews)[0]
+
+
+def learning_curves(
+    setup: Setup,
+    lams: Sequence[Any],
+    sizes: Sequence[int] | None = None,
+    repeats: int | None = None,
+    previews: bool = False,
+) -> list[LearningCurve]:
+    """A learning curve for each λ. A linear or logistic model shares most of the work."""
+    setups = [setup.changed(lam=lam) for lam in lams]
+    if setups and isinstance(setup.model, Polynomial):
+        weights = (encoder(setup, 0).width + 1) * max(len(setup.data.target.classes), 1)
+        count = len(default_sizes(setup) if sizes is None else sizes)
+        at_once = max(_WEIGHTS // (weights * count * (repeats or default_repeats(setup))), 1)
+    else:
+        at_once = 1
+    curves = []
+    for first in steps(range(0, len(setups), at_once), "Learning curves"):
+        curves += _together(setups[first : first + at_once], sizes, repeats, "all", True, previews)
+    return curves
+
+
+def _together(
+    setups: list[Setup],
+    sizes: Sequence[int] | None,
+    repeats: int | None,
+    validation: str,
+    shuffle: bool,
+    previews: bool,
+) -> list[LearningCurve]:
+    """The curves of Setups that differ only in λ."""
+    setup = setups[0]
     if validation not in ("all", "matched"):
         raise ValueError(f"validation must be 'all' or 'matched'; got {validation!r}.")
     chosen = default_sizes(setup) if sizes is None else _checked_sizes(setup, sizes)
@@ -117,8 +154,14 @@ def learning_curve(
     check_size("cells", rows, "The shuffling of this learning curve", "Use fewer repeats.")
     # An outside estimator is slow to fit again, so its previews are always kept for a widget.
     previews = previews or not setup.model.batched
-    curve = _curve(setup, chosen, repeats, validation == "matched", bool(shuffle), previews)
-    return curve if curve.setup == setup else replace(curve, setup=setup)  # target_error differs
+    others = tuple(other.model.lam for other in setups[1:])
+    found = _curves(
+        setup, others, chosen, repeats, validation == "matched", bool(shuffle), previews
+    )
+    return [
+        curve if curve.setup == own else replace(curve, setup=own)  # λ or target_error differs
+        for curve, own in zip(found, setups, strict=True)
+    ]
 
 
 def _checked_sizes(setup: Setup, sizes: Any) -> tuple[int, ...]:
@@ -141,20 +184,22 @@ def _orders(setup: Setup, fold: int, repeats: int, shuffled: bool) -> Ints:
 
 
 @cached(Setup.score_key)
-def _curve(
+def _curves(
     setup: Setup,
+    other_lams: tuple[float, ...],
     sizes: tuple[int, ...],
     repeats: int,
     matched: bool,
     shuffled: bool,
     previews: bool,
-) -> LearningCurve:
+) -> list[LearningCurve]:
     cells: list[Cell] = []
+    lams = [setup.model.lam, *other_lams]
 
     def jobs() -> Iterator[Trial]:
         for fold in range(min(len(setup.split.folds), repeats)):
             mine = slice(fold, repeats, len(setup.split.folds))
-            trial = _trial(setup, fold, len(range(repeats)[mine]), sizes, matched, shuffled)
+            trial = _trial(setup, fold, lams, len(range(repeats)[mine]), sizes, matched, shuffled)
             if previews and fold == 0:
                 trial = replace(trial, probe=preview(setup).probe)
             whole = [((slice(None), mine), trial)]
@@ -164,18 +209,27 @@ def _curve(
 
     total = len(setup.split.folds) if setup.model.batched else len(sizes) * repeats
     outcomes: list[Outcome] = run(setup, jobs(), total, "Learning curve")
-    train, validation = np.empty((2, len(sizes), repeats))
+    train, validation = np.empty((2, len(sizes), repeats, len(lams)))
     unbounded = np.zeros(train.shape, dtype=bool)
     for cell, outcome in zip(cells, outcomes, strict=True):
-        train[cell], validation[cell] = outcome.train[..., 0], outcome.validation[..., 0]
-        unbounded[cell] = outcome.unbounded[..., 0]
-    seen = [outcome.previews[:, 0] for outcome in outcomes if outcome.previews is not None]
-    pictures = np.concatenate(seen) if seen else None
-    return LearningCurve(setup, np.array(sizes), train, validation, unbounded, shuffled, pictures)
+        train[cell], validation[cell], unbounded[cell] = outcome[:3]
+    seen = [outcome.previews for outcome in outcomes if outcome.previews is not None]
+    curves = []
+    for j in range(len(lams)):
+        errors = train[..., j].copy(), validation[..., j].copy(), unbounded[..., j].copy()
+        pictures = np.concatenate([part[:, j] for part in seen]) if seen else None
+        curves.append(LearningCurve(setup, np.array(sizes), *errors, shuffled, pictures))
+    return curves
 
 
 def _trial(
-    setup: Setup, fold: int, repeats: int, sizes: Sequence[int], matched: bool, shuffled: bool
+    setup: Setup,
+    fold: int,
+    lams: Sequence[Any],
+    repeats: int,
+    sizes: Sequence[int],
+    matched: bool,
+    shuffled: bool,
 ) -> Trial:
     """All of one fold's fits, as one job."""
     subsets = Subsets(_orders(setup, fold, repeats, shuffled), sizes)
@@ -183,9 +237,8 @@ def _trial(
     held = orders(setup, rows, repeats, 5, fold) if matched else None
     if held is not None and not shuffled:
         held = np.sort(held, axis=1)
-    model = setup.model
     made = design(setup, fold)
-    return Trial(model, made, subsets, [model.lam], setup.metric, setup.cut, matched=held)
+    return Trial(setup.model, made, subsets, lams, setup.metric, setup.cut, matched=held)
 
 
 def _one_by_one(trial: Trial, repeats: slice) -> Iterator[tuple[Cell, Trial]]:

@@ -22,7 +22,7 @@ _EPS = np.finfo(float).eps  # the least probability that log loss believes, as i
 
 @dataclass(frozen=True)
 class Metric:
-    """A metric is the mean of ``per_row``, or else what ``overall`` gives."""
+    """A metric is what ``overall`` gives, or the mean of ``per_row``; where both exist, either."""
 
     name: str
     label: str
@@ -40,10 +40,10 @@ class Metric:
         return (_builtin, (self.name,)) if builtin else super().__reduce_ex__(protocol)
 
     def __call__(self, y: Array, scores: Floats, cut: float) -> Any:
-        if self.per_row is not None:
-            return self.per_row(y, scores, cut).mean(axis=-1)
-        assert self.overall is not None
-        return self.overall(y, scores, cut)
+        if self.overall is not None:
+            return self.overall(y, scores, cut)
+        assert self.per_row is not None
+        return self.per_row(y, scores, cut).mean(axis=-1)
 
     def shortfall(self, value: Any) -> Any:
         """How far a value is from perfect: lower is better, whatever the metric."""
@@ -97,14 +97,27 @@ def _r2(y: Array, scores: Floats, cut: float) -> Any:
     return _as_r2(_squared(y, scores, cut).mean(axis=-1), variance)
 
 
-def _log_loss(y: Array, scores: Floats, cut: float) -> Any:
+def _likelihood(y: Array, scores: Floats) -> Any:
+    """The probability that each row's own class was given."""
     if scores.ndim > y.ndim:
         given = np.take_along_axis(scores, y[..., None], axis=-1)[..., 0]
     else:
         given = (1.0 - y) - scores
         np.abs(given, out=given)
-    np.log(np.maximum(given, _EPS, out=given), out=given)
-    return np.subtract(0, given, out=given)
+    return np.maximum(given, _EPS, out=given)
+
+
+def _log_loss(y: Array, scores: Floats, cut: float) -> Any:
+    return 0 - np.log(_likelihood(y, scores))
+
+
+def _mean_log_loss(y: Array, scores: Floats, cut: float) -> Any:
+    """Logarithms are slow, so take one for a product of 16 rows, which cannot underflow."""
+    given = _likelihood(y, scores).astype(float, copy=False)
+    *fits, rows = given.shape
+    products = given[..., rows % 16 :].reshape(*fits, 16, rows // 16).prod(axis=-2)
+    total = np.log(products).sum(axis=-1) + np.log(given[..., : rows % 16]).sum(axis=-1)
+    return 0 - total / rows
 
 
 def _wrong(y: Array, scores: Floats, cut: float) -> Any:
@@ -154,7 +167,7 @@ METRICS = {
         Metric("rmse", "root mean squared error", False, overall=_rmse, from_mse=_as_rmse),
         Metric("mae", "mean absolute error", False, _absolute),
         Metric("r2", "R²", False, None, _r2, True, 1.0, _as_r2),
-        Metric("log_loss", "log loss", True, _log_loss),
+        Metric("log_loss", "log loss", True, _log_loss, _mean_log_loss),
         Metric("misclassification", "misclassification", True, _wrong),
         _higher("f1", "F1", _f1),
         _higher("average_precision", "average precision", partial(_area, "average_precision")),

@@ -117,23 +117,24 @@ class Trial:
 
     def _own_errors(self, fits: Fits, first: int, x: Matrix, y: Array, rows: Ints) -> Floats:
         """The metric of one size's fits, each on its own repeat's ``rows``."""
-        rows = np.repeat(rows, len(self.lams), axis=0)
-        errors, size = np.empty(len(rows)), rows.shape[1]
+        (repeats, size), each = rows.shape, len(self.lams)
+        errors, outputs = np.empty(repeats * each), each * self.design.problem.outputs
         dense = self.model.batched and isinstance(x, np.ndarray)
         # To copy a row out costs about as much as to score four, so large subsets are left in.
-        among_all = dense and 4 * size > len(y)
-        cells = self.design.problem.outputs * len(y) if among_all else size * x.shape[-1]
+        among_all = dense and each == 1 and 4 * size > len(y)
+        cells = outputs * len(y) if among_all else size * max(x.shape[-1], outputs)
         step = max(_CELLS // cells, 10 if among_all else 1) if dense else 1
-        for start in range(0, len(rows), step):
+        for start in range(0, repeats, step):
             own = rows[start : start + step]
-            which = slice(first + start, first + start + len(own))
+            low, high = start * each, (start + len(own)) * each
+            which = slice(first + low, first + high)
             if among_all:
                 scores = fits.scores(x, which)
                 flat = own + len(y) * np.arange(len(own))[:, None]
                 scores = scores.reshape(-1, *scores.shape[2:]).take(flat, axis=0)
             else:
                 scores = fits.scores(x.take(own, axis=0) if dense else take_rows(x, own[0]), which)
-            errors[start : start + step] = self.metric(y.take(own), scores, self.cut)
+            errors[low:high] = self.metric(y.take(own).repeat(each, axis=0), scores, self.cut)
         return errors
 
 

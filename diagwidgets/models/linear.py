@@ -35,7 +35,7 @@ class LinearFits:
     def scores(self, x: Matrix, which: slice) -> Floats:
         """See ``Fits.scores``."""
         weights = self.weights[which]
-        flat = weights if x.ndim == 3 else weights.reshape(-1, weights.shape[2])
+        flat = weights.reshape(*x.shape[:-2], -1, weights.shape[2])
         z = flat[..., 1:] @ x.mT if isinstance(x, np.ndarray) else (x @ flat[:, 1:].T).T.copy()
         z += flat[..., :1]
         return as_scores(z.reshape(*weights.shape[:2], -1), self.classify)

@@ -68,7 +68,7 @@ class Fits(Protocol):
     def scores(self, x: Matrix, which: slice) -> Floats:
         """fits × rows predictions or positive-class scores; fits × rows × classes for more.
 
-        A batched model also takes fits × rows × columns: rows of its own for each fit.
+        A batched model also takes repeats × rows × columns: rows of its own for each repeat.
         """
 
 

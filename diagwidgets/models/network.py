@@ -44,6 +44,8 @@ class NetworkFits:
     def scores(self, x: Matrix, which: slice) -> Floats:
         """See ``Fits.scores``."""
         network = layers(self.theta[which], self.shape)
+        if x.ndim == 3 and len(x) < len(network[0][0]):
+            x = np.repeat(x, len(network[0][0]) // len(x), axis=0)
         step = max(4 * CELLS // (len(network[0][0]) * max(self.shape[1:])), 256)
         blocks = (x[i : i + step] for i in range(0, max(x.shape[0], 1), step))
         z = [forward(network, rows)[-1] for rows in ([x] if x.ndim == 3 else blocks)]

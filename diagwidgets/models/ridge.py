@@ -4,6 +4,9 @@ Each subset extends the last, so XᵀX is a running sum, and one batched solve f
 Squaring X also squares its condition number, so doubtful fits are redone by SVD.
 """
 
+import math
+from collections.abc import Callable
+
 import numpy as np
 
 from diagwidgets.arrays import Bools, Floats, Ints
@@ -12,6 +15,7 @@ from diagwidgets.models.model import Problem, Subsets
 from diagwidgets.progress import steps
 
 CONDITION = 1e7  # the worst condition number at which a Gram matrix is trusted
+_ROUNDING = 1000 * np.finfo(float).eps  # a singular value this far below the largest is 0
 _NARROW = 24  # up to this many columns, even a subset of fewer rows is quickest by XᵀX
 _TINY = 2**15  # arithmetic so slight that an SVD costs less than the checks on a Gram matrix
 _BLOCK = 2**16  # cells worked on at a time: a block stays in the processor's cache
@@ -33,18 +37,22 @@ def solve_ridge(problem: Problem, subsets: Subsets, lams: Floats) -> tuple[Float
         short = int(np.sum(sizes <= n)) if n > _NARROW else 0
         step = max(2**21 // (len(sizes) * (n + 2) * (n + 2 + len(lams))), 1)
         table = np.column_stack([np.ones(m), x, y]) if short < len(sizes) else x
-        total = table.T @ table if short < len(sizes) and subsets.is_whole(sizes[-1], m) else None
+        last = len(sizes) - subsets.is_whole(int(sizes[-1]), m)
+        if last < len(sizes) and m <= n and short:  # one fit of all the rows serves every repeat
+            weights[-1], trusted[-1] = _by_rows(x, y, scaled, subsets.orders[:1], lams)
+        elif last < len(sizes):
+            found = _by_gram((table.T @ table)[None, None], x, scaled, subsets.orders[:1], lams)
+            weights[-1:], moments[:, -1:], trusted[-1:] = found
         for start in steps(range(0, shape[1], step), "Fitting"):
-            some = slice(start, start + step)
+            some, tall = slice(start, start + step), slice(short, last)
             orders = subsets.orders[some]
-            for i in range(short):
-                weights[i, some], trusted[i, some] = _by_rows(
-                    x, y, scaled, orders[:, : sizes[i]], lams
-                )
-            if short < len(sizes):
-                gram = _running_grams(table, orders, sizes[short:], total)
+            for i in range(min(short, last)):
+                rows = orders[:, : sizes[i]]
+                weights[i, some], trusted[i, some] = _by_rows(x, y, scaled, rows, lams)
+            if short < last:
+                gram = _running_grams(table, orders, sizes[tall])
                 found = _by_gram(gram, x, scaled, orders, lams)
-                weights[short:, some], moments[:, short:, some], trusted[short:, some] = found
+                weights[tall, some], moments[:, tall, some], trusted[tall, some] = found
     for i in steps(np.flatnonzero(~trusted.all(axis=1)).tolist(), "Fitting"):
         redo = np.flatnonzero(~trusted[i])
         rows = subsets.orders[redo[:1] if subsets.is_whole(sizes[i], m) else redo, : sizes[i]]
@@ -75,12 +83,12 @@ def condense(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     return made[:, :-1], made[:, -1]
 
 
-def _running_grams(table: Floats, orders: Ints, sizes: Ints, total: Floats | None) -> Floats:
-    """AᵀA for each size and repeat. ``total`` is that of all rows, if they are the last subset."""
+def _running_grams(table: Floats, orders: Ints, sizes: Ints) -> Floats:
+    """AᵀA for each size and repeat."""
     width = table.shape[1]
     gram = np.zeros((len(sizes), len(orders), width, width))
     step, ends = max(_BLOCK // width, 4 * width), [0, *sizes.tolist()]
-    for i in range(len(sizes) - (total is not None)):
+    for i in range(len(sizes)):
         if i:
             gram[i] = gram[i - 1]
         for start in range(ends[i], ends[i + 1], step):
@@ -89,8 +97,6 @@ def _running_grams(table: Floats, orders: Ints, sizes: Ints, total: Floats | Non
             for r in range(0, len(rows), repeats):
                 block = table.take(rows[r : r + repeats], axis=0)
                 gram[i, r : r + repeats] += block.mT @ block
-    if total is not None:
-        gram[-1] = total
     return gram
 
 
@@ -116,7 +122,15 @@ def _by_gram(
     xx *= np.einsum("...i,...j->...ij", factor, factor)
     np.einsum("...jj->...j", xx)[...] += m * ~live  # a dropped column is no singularity
     xy = (gram[..., -1, 1:-1] - sums[..., :-1] * mean[..., -1:]) * factor
-    theta, condition = _solve(xx, xy, lams)
+
+    def stretch(vectors: Floats) -> Floats:
+        lengths = np.zeros(vectors.shape[:2])
+        for i, r in np.argwhere(vectors.any(axis=(2, 3))):
+            raw = factor[i, r, :, None] * vectors[i, r]
+            lengths[i, r] = _length(x, orders[r, : int(m[i, r, 0])], mean[i, r, :-1], raw)
+        return lengths
+
+    theta, condition = _solve(xx, xy, lams, stretch)
     weights = np.empty((*theta.shape[:3], 1 + theta.shape[3]))
     raw = np.multiply(theta, factor[:, :, None], out=weights[..., 1:])
     weights[..., 0] = mean[..., -1:] - np.vecdot(raw, mean[:, :, None, :-1])
@@ -131,17 +145,31 @@ def _by_gram(
     return weights, np.stack(np.broadcast_arrays(mse, variance[..., -1:])), trusted
 
 
+def _length(x: Floats, rows: Ints, mean: Floats, vectors: Floats) -> float:
+    """‖(x[rows] − mean) · vectors‖, without copying all the rows at once."""
+    step, shift = max(_BLOCK // len(mean), 256), mean @ vectors
+    blocks = (x.take(rows[i : i + step], axis=0) @ vectors for i in range(0, len(rows), step))
+    return math.hypot(*(np.linalg.norm(block - shift) for block in blocks))
+
+
 def _by_rows(x: Floats, y: Floats, scaled: int, rows: Ints, lams: Floats) -> tuple[Floats, Bools]:
     """With fewer rows than columns, θ = Xᵀ (XXᵀ + λI)⁻¹ y needs the smaller matrix."""
     batch, target = Batch(gather(x, rows), scaled), y[rows]
     z, y_mean = batch.standardised(), target.mean(axis=1, keepdims=True)
     # Centred rows sum to zero. Adding 1 to every cell fills that null direction, and y has none.
-    alpha, condition = _solve(z @ z.swapaxes(1, 2) + 1, target - y_mean, lams)
+    alpha, condition = _solve(
+        z @ z.mT + 1, target - y_mean, lams, lambda u: np.linalg.norm(u.mT @ z, axis=(1, 2))
+    )
     return _with_intercept(batch, alpha @ z, y_mean), condition < CONDITION
 
 
-def _solve(gram: Floats, right: Floats, lams: Floats) -> tuple[Floats, Floats]:
-    """(gram + λI)⁻¹ right for each λ (… × λ × n), and a bound on the worst condition number."""
+def _solve(
+    gram: Floats, right: Floats, lams: Floats, stretch: Callable[[Floats], Floats]
+) -> tuple[Floats, Floats]:
+    """(gram + λI)⁻¹ right for each λ (… × λ × n), and a bound on the worst condition number.
+
+    ``gram`` is AᵀA, and ``stretch`` gives ‖AV‖ for a stack of matrices V.
+    """
     n, least = gram.shape[-1], lams.min()
     if len(lams) == 1 and least > 0:
         bound = np.sqrt(np.einsum("...ij,...ij->...", gram, gram)) / least + 1
@@ -151,9 +179,16 @@ def _solve(gram: Floats, right: Floats, lams: Floats) -> tuple[Floats, Floats]:
     if n == 0:
         return np.zeros((*gram.shape[:-2], len(lams), 0)), np.ones(gram.shape[:-2])
     values, vectors = np.linalg.eigh(gram)  # one decomposition serves every λ
-    values = np.maximum(values, 1e-16 * values[..., -1:])
+    top = values[..., -1:]
+    values = np.maximum(values, 1e-16 * top)
+    # Dependent columns, such as a category's indicators, give eigenvalues of 0 that do no harm.
+    # AᵀA cannot tell those from tiny ones, so ask A itself, and leave out the true zeros.
+    flat = (values < 1e-13 * top) & (top > least * CONDITION / 10)
+    if count := flat.sum(axis=-1).max():
+        lengths = stretch(vectors[..., :count] * flat[..., None, :count])
+        values[flat & (lengths[..., None] <= _ROUNDING * np.sqrt(top))] = np.inf
     along = (right[..., None, :] @ vectors) / (values[..., None, :] + lams[:, None])
-    return along @ vectors.swapaxes(-1, -2), (values[..., -1] + least) / (values[..., 0] + least)
+    return along @ vectors.swapaxes(-1, -2), (top[..., 0] + least) / (values.min(axis=-1) + least)
 
 
 def _by_svd(x: Floats, y: Floats, scaled: int, rows: Ints, lams: Floats) -> Floats:
@@ -167,7 +202,7 @@ def _by_svd(x: Floats, y: Floats, scaled: int, rows: Ints, lams: Floats) -> Floa
     batch, y_mean = Batch(stack, scaled), target.mean(axis=1, keepdims=True)
     u, s, vt = np.linalg.svd(batch.standardised(), full_matrices=False)
     # Below this a singular value is rounding, which condensed rows inherit from the real ones.
-    keep = s > s[:, :1] * np.finfo(float).eps * max(m, n, 1000)
+    keep = s > s[:, :1] * _ROUNDING * max(m / 1000, n / 1000, 1)
     keep[:, m - 1 :] = False  # centring leaves m rows a rank of at most m − 1
     s = np.where(keep, s, 1)[:, None]
     # λ weighs against a sum over the rows, so it shrinks with them when they are condensed.

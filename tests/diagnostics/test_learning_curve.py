@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
+from sklearn.svm import SVC
 
 import diagwidgets as dw
 from diagwidgets.diagnostics.design import orders
-from diagwidgets.diagnostics.learning_curve import learning_curve
+from diagwidgets.diagnostics.learning_curve import learning_curve, learning_curves
 from diagwidgets.diagnostics.preview import preview
 from tests import oracle
 
@@ -31,6 +32,31 @@ def test_every_cell_of_a_sparse_matrix(task, split):
     exp, dense = dw.Experiment(x, frame["y"], **oracle.SPLITS[split]), x.toarray()
     oracle.check_curve(exp, frame, exp.learning_curve([10, 50], 4), (dense[:, :0], dense))
     oracle.check_sweep(exp, frame, exp.sweep(lam=[0.1, 1, 10]), (dense[:, :0], dense))
+
+
+@pytest.mark.parametrize("task", ["regression", "binary", "multiclass"])
+@pytest.mark.parametrize("form", ["mixed", "sparse"])
+def test_every_cell_of_many_lams_at_once(task, form):
+    """At 6 rows there are fewer rows than columns. λ = 0.015 and 0.012 lie between anchors."""
+    x, frame = oracle.sparse_table(task)
+    encoded, settings = (np.empty((150, 0)), x.toarray()), {"folds": 2}
+    if form == "mixed":
+        frame, encoded, settings = oracle.mixed_table(task=task), None, {"degree": 2}
+        x = frame.drop(columns="y")
+    exp, lams = dw.Experiment(x, frame["y"], **settings), [1, 0.01, 0.012, 0.015, 0.02, 0.1, 1e3]
+    for lam, curve in zip(lams, learning_curves(exp.setup, lams, [6, 25, 55], 3), strict=True):
+        exp.update(lam=lam)
+        assert curve.setup == exp.setup
+        oracle.check_curve(exp, frame, curve, encoded)
+
+
+@pytest.mark.parametrize("model", [dw.LogisticRegression(), dw.NeuralNetwork((2,)), SVC()])
+def test_many_lams_at_once_keep_their_previews(model):
+    exp = dw.Experiment(dw.datasets.shapes(), model=model)
+    for curve in learning_curves(exp.setup, [10, 0.1], [20, 60], 2, previews=True):
+        alone = learning_curve(curve.setup, [20, 60], 2, previews=True)
+        np.testing.assert_allclose(curve.previews, alone.previews, atol=1e-5)
+        np.testing.assert_allclose(curve.validation, alone.validation, rtol=1e-5)
 
 
 @pytest.mark.parametrize("task", ["regression", "binary", "multiclass"])

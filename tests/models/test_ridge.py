@@ -54,11 +54,27 @@ def test_least_norm_at_zero_lambda(routes):
     curve = exp.learning_curve([2, 3, 7, 10, 11, 36], 4)
     oracle.check_curve(exp, frame, curve)
     assert curve.train[:5].max() < 1e-20
-    assert "_by_svd" in routes
+
+
+@pytest.mark.parametrize("wobble", [0, 1e-7])
+@pytest.mark.parametrize("width", [3, 40])
+def test_dependent_columns_are_told_from_nearly_dependent_ones(routes, wobble, width):
+    """XᵀX looks singular either way, but the small difference between two columns predicts y."""
+    frame = numeric_table(200, width)
+    frame["again"] = frame["x0"] + wobble * frame["y"]
+    frame.iloc[1] = frame.iloc[0]  # dependent rows too
+    exp = dw.Experiment(frame, "y", lam=0, split=["train"] * 120 + ["validation"] * 80)
+    curve = exp.learning_curve([20, 100], shuffle=False)
+    assert ("_by_svd" in routes) == bool(wobble)
+    if wobble:
+        assert curve.validation[-1, 0] < 1e-12
+    else:
+        oracle.check_curve(exp, frame, curve)
 
 
 @pytest.mark.parametrize("n", [1000, 60_000])
-def test_dependent_columns_on_condensed_rows(routes, n):
+def test_dependent_columns_on_condensed_rows(routes, n, monkeypatch):
+    monkeypatch.setattr(ridge, "CONDITION", 1)  # trust no Gram matrix
     frame = oracle.mixed_table(n)  # the indicators of colour add up to 1
     frame["a_again"] = frame["a"] * 2
     exp = dw.Experiment(frame, "y", lam=0)
