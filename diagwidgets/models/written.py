@@ -39,7 +39,7 @@ class Written(Batch):
 
     def gram(self, weights: Floats) -> Floats:
         """See ``Batch.gram``."""
-        repeats, n, rows = self.x.shape
+        _, n, rows = self.x.shape
         gram, roots = np.zeros((*weights.shape[:2], n, n)), np.sqrt(weights)[:, :, None]
         step = max(2**16 // n, 1024)
         for start in range(0, rows, step):
