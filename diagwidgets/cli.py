@@ -48,14 +48,14 @@ def _lab(folder: Path, copy_only: bool, options: list[str]) -> int:
         return 0
     if find_spec("jupyterlab") is None:
         raise ImportError(
-            'JupyterLab is not installed. In the diagwidgets source folder, run: pip install ".[lab]"'
+            'JupyterLab is missing. In the diagwidgets source folder, run: pip install ".[lab]"'
         )
     tour = folder / lessons()[0].name
     command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={folder}", *options]
-    if sys.platform == "win32":  # where exec returns to the prompt at once
-        return subprocess.call([*command, str(tour)])
-    # JupyterLab takes this process over, so that Ctrl-C is its own to handle.
-    os.execv(sys.executable, [*command, str(tour)])
+    # JupyterLab takes this process over, so that Ctrl-C is its own to handle. Windows cannot do so.
+    if os.name != "nt":
+        os.execv(sys.executable, [*command, str(tour)])
+    return subprocess.call([*command, str(tour)])
 
 
 def _binder(url: str, ref: str | None) -> None:
