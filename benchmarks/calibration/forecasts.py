@@ -31,10 +31,12 @@ def trials(real: Real) -> Iterator[dict[str, object]]:
             )
             curve = small.learning_curve()
             value, low, high = curve.forecast(4 * m)
+            fitted, now = np.median(curve.train[-1]), np.median(curve.validation[-1])
             yield {
                 "name": real.name,
                 "forecast": abs(value / truth - 1),
-                "no_change": abs(np.median(curve.validation[-1]) / truth - 1),
+                "no_change": abs(now / truth - 1),
+                "half_gap": abs((fitted + now) / 2 / truth - 1),
                 "covered": low <= truth <= high,
                 "width": (high - low) / truth,
             }
@@ -49,6 +51,8 @@ def run() -> Iterator[Figure]:
     yield Figure("mean relative error of the forecast", mean.forecast)
     yield Figure("mean relative error of assuming no change", mean.no_change)
     yield Figure("their ratio", mean.forecast / mean.no_change, most=0.5, form=".2f")
+    half_gap = mean.half_gap / mean.no_change
+    yield Figure("the same ratio for 'half the gap closes'", half_gap, form=".2f")
     yield Figure("90% intervals that cover", mean.covered, least=0.85)
     yield Figure("median width of an interval, as a share of the truth", found.width.median())
     for name, row in by_set.iterrows():

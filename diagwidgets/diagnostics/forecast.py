@@ -91,8 +91,8 @@ class Forecaster:
     measured: Floats
     rate: float
     # Of log shortfall at four times the rows, in the forecast, the best case and the worst.
-    gain: tuple[float, float, float] = (0, 0, 0)
-    luck: tuple[float, float, float] = (0, 0, 0)
+    gain: tuple[float, ...] = (0, 0, 0)
+    luck: tuple[float, ...] = (0, 0, 0)
 
     @classmethod
     def of(cls, metric: Metric, sizes: Ints, train: Floats, validation: Floats) -> Self:

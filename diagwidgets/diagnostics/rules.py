@@ -12,6 +12,7 @@ import numpy as np
 
 from diagwidgets.arrays import Array, Bools, Floats, Ints
 from diagwidgets.data.columns import Column
+from diagwidgets.data.sampling import generator
 from diagwidgets.diagnostics.conditions import Binned, binned
 from diagwidgets.progress import steps
 
@@ -21,6 +22,7 @@ Rule = tuple[int, ...]
 _MOST_CODES = 150  # of a bundle: the table of two bundles must stay in cache
 _MOST_PAIRED = 1200  # conditions; where there are more, the most telling columns are paired
 _SHORTLIST = 40  # rules of each length
+_ENOUGH_RIGHT = 20_000  # rows to shortlist rules on, or twice the wrong rows if that is more
 
 
 class _Bundle(NamedTuple):
@@ -32,7 +34,10 @@ class _Bundle(NamedTuple):
 
 
 class Search:
-    """The conditions on some columns. Counts have a first axis of (wrong, right)."""
+    """The conditions on some columns. Counts have a first axis of (wrong, right).
+
+    Where right rows abound, rules are shortlisted on every wrong row and a sample of the others.
+    """
 
     def __init__(self, columns: Iterable[Column], wrong: Bools, least: int) -> None:
         self.wrong, self.least = wrong, least
@@ -43,6 +48,10 @@ class Search:
         self.singles = len(self.conditions)
         self._homes = [(part.codes, meets) for part in self._binned for meets in part.meets]
         self._rows: dict[int, Bools] = {}
+        mistakes = np.count_nonzero(wrong)
+        share = min(max(_ENOUGH_RIGHT, 2 * mistakes) / max(len(wrong) - mistakes, 1), 1)
+        self._sample = np.flatnonzero(wrong | (generator(0, 9).random(len(wrong)) < share))
+        self._least_sampled = round(least * share)
 
     def rows(self, rule: Rule) -> Bools:
         """The rows that meet a rule."""
@@ -56,40 +65,44 @@ class Search:
 
         ``searched`` gives the lengths to try, and how many rules of each there are to allow for.
         """
-        gone = np.flatnonzero(~left)
+        still, least = left[self._sample], self._least_sampled
+        gone, total = self._sample[~still], self._total(self._sample[still])
         found: list[tuple[float, Rule]] = []
-        total = np.array([np.count_nonzero(left & side) for side in (self.wrong, ~self.wrong)])
         counts: Floats = self._all_singles - self._count_singles(gone)
-        for merit, i in _shortlist(counts, total, self.least, searched[1]):
+        for merit, i in _shortlist(counts, total, least, searched[1]):
             found.append((merit, (i,)))
         if searched.get(2) and self._bundles:
             which = np.concatenate([bundle.which for bundle in self._bundles]).tolist()
             counts = self._all_pairs - self._count_pairs(gone) if len(gone) else self._all_pairs
-            for merit, k in _shortlist(counts.reshape(2, -1), total, self.least, searched[2]):
+            for merit, k in _shortlist(counts.reshape(2, -1), total, least, searched[2]):
                 i, j = divmod(k, len(which))
                 found.append((merit, (which[i], which[j])))
         return [rule for _, rule in sorted(found, key=lambda pair: -pair[0])]
 
     @cached_property
     def _all_singles(self) -> Floats:
-        return self._count_singles(slice(None))
+        return self._count_singles(self._sample)
 
     @cached_property
     def _all_pairs(self) -> Floats:
-        return self._count_pairs(slice(None))
+        return self._count_pairs(self._sample)
 
-    def _count_singles(self, rows: Ints | slice) -> Floats:
+    def _total(self, rows: Ints) -> Ints:
+        wrong = np.count_nonzero(self.wrong[rows])
+        return np.array([wrong, len(rows) - wrong])
+
+    def _count_singles(self, rows: Ints) -> Floats:
         """2 × conditions."""
         right, counts = (~self.wrong[rows]).view(np.uint8), []
         for codes, _, meets in self._binned:
-            table = np.bincount(2 * codes[rows] + right, minlength=2 * meets.shape[1])
+            table = np.bincount(2 * codes.take(rows) + right, minlength=2 * meets.shape[1])
             counts.append(meets @ table.reshape(-1, 2))
         return np.concatenate(counts).T.astype(float)
 
-    def _count_pairs(self, rows: Ints | slice) -> Floats:
+    def _count_pairs(self, rows: Ints) -> Floats:
         """2 × paired conditions × the same, filled above the diagonal."""
         right = (~self.wrong[rows]).astype(np.uint16)
-        codes = [bundle.codes[rows] for bundle in self._bundles]
+        codes = [bundle.codes.take(rows) for bundle in self._bundles]
         ends = np.cumsum([0, *(len(bundle.which) for bundle in self._bundles)])
         counts = np.zeros((2, ends[-1], ends[-1]))
         for i, (_, first, _) in enumerate(steps(self._bundles, "Slicing")):
@@ -108,8 +121,8 @@ class Search:
     def _bundles(self) -> list[_Bundle]:
         sizes = np.array([len(part.conditions) for part in self._binned])
         starts = np.cumsum(sizes) - sizes
-        total = np.array([np.count_nonzero(side) for side in (self.wrong, ~self.wrong)])
-        telling = np.maximum.reduceat(strength(self._all_singles, total, self.least), starts)
+        each = strength(self._all_singles, self._total(self._sample), self._least_sampled)
+        telling = np.maximum.reduceat(each, starts)
         order = np.argsort(-telling, kind="stable")
         bundles: list[_Bundle] = []
         for k in np.sort(order[np.cumsum(sizes[order]) <= _MOST_PAIRED]):

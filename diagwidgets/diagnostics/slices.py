@@ -111,11 +111,11 @@ def find_slices(p: "Predictions", most: int) -> Slices:
 
 def _columns(p: "Predictions") -> Iterator[Column]:
     """Two values read as numbers keep their spelling: "term = 60 months"."""
+    rows = pd.DataFrame() if p.rows is None else p.rows
+    strings = {name for name, dtype in rows.dtypes.items() if dtype.kind == "O"}
     for name, column in p.columns.items():
-        cells = None if p.rows is None else p.rows.get(name)
-        if column.kind == "number" and cells is not None and cells.dtype.kind == "O":
-            column = type_column(cells, "category") if cells.nunique() == 2 else column
-        yield column
+        spelled = column.kind == "number" and name in strings and rows[name].nunique() == 2
+        yield type_column(rows[name], "category") if spelled else column
 
 
 def _one_by_one(

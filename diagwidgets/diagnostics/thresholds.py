@@ -14,6 +14,8 @@ from diagwidgets.diagnostics import ranking
 from diagwidgets.diagnostics.ranking import Ranked, ratio
 from diagwidgets.diagnostics.uncertainty import Estimate, effective_trials, share_interval
 
+_MANY_ROWS = 50_000  # beyond this, it pays not to sort the scores that cannot matter
+
 
 @dataclass(frozen=True, repr=False)
 class OperatingPoint:
@@ -194,11 +196,12 @@ class ThresholdCurve:
         """The counts at a threshold, or at each of an array of them."""
         if np.asarray(threshold).dtype.kind not in "iuf" or np.isnan(threshold).any():
             raise ValueError(f"The threshold must be a number; got {threshold!r}.")
-        return self._point(np.asarray(threshold, float), self.positives.reaching(threshold))
+        tp = self.positives.reaching(threshold)
+        return self._point(np.asarray(threshold, float), tp, self.negatives)
 
-    def _point(self, threshold: Floats, tp: Any) -> OperatingPoint:
-        fp = self.negatives.reaching(threshold)
-        counts = tp, fp, self.positives.total - tp, self.negatives.total - fp
+    def _point(self, threshold: Floats, tp: Any, negatives: Ranked) -> OperatingPoint:
+        fp = negatives.reaching(threshold)
+        counts = tp, fp, self.positives.total - tp, negatives.total - fp
         tp, fp, fn, tn = map(_plain, counts)
         return OperatingPoint(_plain(threshold), tp, fp, fn, tn, self)
 
@@ -221,19 +224,42 @@ class ThresholdCurve:
         fp_cost, fn_cost : minimise the total cost of false alarms and misses.
         """
         goal = Goal(beta, min_precision, min_recall, fp_cost, fn_cost)
-        # Lowering the threshold pays only where it takes in a positive, so only those can win.
-        thresholds, tp = self.positives.steps()
-        highest = max(
-            ranked.scores[-1:].max(initial=-np.inf) for ranked in (self.positives, self.negatives)
-        )
-        thresholds = np.append(thresholds, np.nextafter(highest, np.inf))  # or say no to all
-        candidates = self._point(thresholds, np.append(tp, 0))
-        merit = goal.merit(candidates)[::-1]
-        if merit.max() == -np.inf:
-            most = wording.number(np.nan_to_num(candidates.precision).max())
-            why = f"the highest precision is {most}" if len(tp) else "there are no positive rows"
+        plain = self.weights is None and self.negative_scale == 1
+        if plain and len(self.scores) > _MANY_ROWS and "negatives" not in vars(self):
+            floor, negatives = self._high_negatives()
+            found = self._best(goal, negatives)
+            if found is not None and found.threshold >= floor:
+                return found
+        if (found := self._best(goal, self.negatives)) is None:
+            scores = self.positives.scores
+            most = wording.number(self.at(scores).precision.max(initial=0))
+            why = (
+                f"the highest precision is {most}" if len(scores) else "there are no positive rows"
+            )
             raise ValueError(f"No threshold meets that floor: {why}.")
-        return replace(self.at(thresholds[::-1][merit.argmax()]), goal=goal)
+        return found
+
+    def _best(self, goal: Goal, negatives: Ranked) -> OperatingPoint | None:
+        """Lowering the threshold pays only where it takes in a positive, so only those can win."""
+        thresholds, tp = self.positives.steps()
+        highest = max(thresholds[-1:].tolist() + negatives.scores[-1:].tolist())
+        thresholds = np.append(thresholds, np.nextafter(highest, np.inf))[::-1]  # or say no to all
+        tp = np.append(tp, 0)[::-1]
+        merit = goal.merit(self._point(thresholds, tp, negatives))
+        k = merit.argmax()
+        point = self._point(thresholds[k], tp[k], negatives)
+        return replace(point, goal=goal) if merit[k] > -np.inf else None
+
+    def _high_negatives(self) -> tuple[float, Ranked]:
+        """A score near the top fifth, and the negatives, with all below it put at −∞ unsorted.
+
+        That flatters only the thresholds below the score, so a winner above it is the true one.
+        """
+        floor = float(np.quantile(self.scores[:: len(self.scores) // 1000], 0.8, method="lower"))
+        high = ranking.rank(self.scores, (self.scores >= floor) & ~self.is_positive).scores
+        tail = np.arange(len(high) + 1, -1, -1)
+        tail[0] = len(self.scores) - self.positives.total
+        return floor, Ranked(np.append(-np.inf, high), tail)
 
     def for_prevalence(self, prevalence: float) -> "ThresholdCurve":
         """The curve if this share of rows were positive: recall stays, and precision moves."""

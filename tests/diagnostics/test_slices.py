@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import fisher_exact
+from scipy.stats import chi2_contingency, fisher_exact
 
 import diagwidgets as dw
 from diagwidgets.diagnostics.chance import log_p_value
@@ -81,6 +81,13 @@ def test_regression(loans):
     assert found.error == pytest.approx(np.mean((said - y)[gap] ** 2))
 
 
+def test_a_small_slice_among_many_rows():
+    rows = pd.DataFrame(np.random.default_rng(5).integers(10, size=(80_000, 3)), columns=[*"abc"])
+    inside = ((rows.a < 1) & (rows.c >= 9)).to_numpy()
+    (found,) = with_errors(rows, np.where(inside, 0.08, 0.01)).slices()
+    np.testing.assert_array_equal(found.positions, np.flatnonzero(inside))
+
+
 def test_a_true_class():
     rng = np.random.default_rng(4)
     y = rng.integers(10, size=1000)
@@ -124,8 +131,6 @@ def test_fisher(n):
 
 
 def test_the_search_finds_the_pair_that_brute_force_does(loans):
-    from scipy.stats import chi2_contingency
-
     rows = loans.drop(columns="note")
     p = with_errors(rows, np.where((rows.income > 80_000) & (rows.age < 40), 0.3, 0.1))
     search, left = Search(p.columns.values(), p.wrong, 5), np.arange(ROWS) % 7 > 0

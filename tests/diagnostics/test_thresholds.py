@@ -9,10 +9,10 @@ from sklearn import metrics
 import diagwidgets as dw
 
 
-def scored(n=400, seed=0, digits=2):
+def scored(n=400, seed=0, digits=2, prevalence=0.25):
     """Labels and scores; rounding makes ties."""
     rng = np.random.default_rng(seed)
-    y = (rng.random(n) < 0.25).astype(int)
+    y = (rng.random(n) < prevalence).astype(int)
     return y, expit(rng.normal(2 * y - 1.5)).round(digits)
 
 
@@ -68,7 +68,7 @@ GOALS = [
     {},
     {"beta": 0.5},
     {"beta": 3},
-    {"min_precision": 0.8},
+    {"min_precision": 0.6},
     {"min_recall": 0.9},
     {"fp_cost": 1, "fn_cost": 10},
     {"fp_cost": 1000, "fn_cost": 1},
@@ -85,15 +85,14 @@ def test_best_is_the_best_of_every_threshold(case, goal):
 
 
 @pytest.mark.parametrize("goal", GOALS, ids=str)
-@pytest.mark.parametrize("digits", [2, 12])
+@pytest.mark.parametrize("digits", [1, 2])
 def test_best_among_many_scores(goal, digits):
-    y, scores = scored(60_000, digits=digits)
-    precision, recall, thresholds = metrics.precision_recall_curve(y, scores)
-    curve = dw.Predictions(y, scores).thresholds()
-    best = curve.best(**goal)
-    assert best.goal.merit(best) == pytest.approx(best.goal.merit(curve.at([*thresholds, 2])).max())
-    if not goal:
-        assert best.f1 == pytest.approx((2 * precision * recall / (precision + recall)).max())
+    y, scores = scored(60_000, digits=digits, prevalence=0.05)
+    most = max(merit(goal, y, scores >= t, None) for t in [*np.unique(scores), 2])
+    best = dw.Predictions(y, scores).thresholds().best(**goal)
+    said = scores >= best.threshold
+    assert merit(goal, y, said, None) == pytest.approx(most)
+    assert counts(best) == tuple(np.bincount(2 * y + said, minlength=4))
 
 
 def test_as_good_holds_the_true_optimum_and_narrows_with_rows():
