@@ -95,8 +95,10 @@ class Forecaster:
     luck: tuple[float, ...] = (0, 0, 0)
 
     @classmethod
-    def of(cls, metric: Metric, sizes: Ints, train: Floats, validation: Floats) -> Self:
-        """Read the end of a curve whose errors are sizes × repeats."""
+    def of(
+        cls, metric: Metric, sizes: Ints, train: Floats, validation: Floats, rows: int | None = None
+    ) -> Self:
+        """Read the end of a curve whose errors are sizes × repeats, on so many validation rows."""
         train, validation = metric.shortfall(train), metric.shortfall(validation)
         held, rate = quantiles(validation, 0.5), _RATES[metric.classification]
         known = (held > 0) & np.isfinite(held + quantiles(train, 0.5))
