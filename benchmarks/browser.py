@@ -140,7 +140,7 @@ def cells(lab):
 def edits(lab):
     print("| Change | median ms |\n|---|---|")
     for name in ("LearningCurveExplorer", "LambdaSlider"):
-        control = settled(lab, f"dw.{name}(cars)").get_by_label("Degree")
+        control = settled(lab, f"dw.{name}(cars)").get_by_label("Degree", exact=True)
         times = timed(lab, ".dw-fit path.line", presses(lab, control, ["ArrowDown"] * 9))
         print(f"| A new degree in {name} | {median(times):.0f} |")
     lab.execute(
