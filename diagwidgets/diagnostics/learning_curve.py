@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -95,6 +96,8 @@ def default_sizes(setup: Setup) -> tuple[int, ...]:
 def default_repeats(setup: Setup) -> int:
     """The most of 3, 5, 10, 20 and 50 that the model can afford; with folds, whole rounds."""
     affordable = setup.model.affordable_repeats(design(setup, 0).problem)
+    if setup.metric.source is not None:  # the user's function scores one fit at a time
+        affordable = min(affordable, 10)
     repeats = max([REPEATS[0], *(count for count in REPEATS if count <= affordable)])
     k = len(setup.split.folds)
     return max(repeats // k, 1) * k
@@ -237,8 +240,13 @@ def _trial(
     held = orders(setup, rows, repeats, 5, fold) if matched else None
     if held is not None and not shuffled:
         held = np.sort(held, axis=1)
-    made = design(setup, fold)
-    return Trial(setup.model, made, subsets, lams, setup.metric, setup.cut, matched=held)
+    trial = Trial(setup.model, design(setup, fold), subsets, lams, setup.metric, setup.cut)
+    if not setup.model.batched:
+        return replace(trial, matched=held)
+    # The fits outlive this curve, so that another metric only has to score them.
+    key = _trial, setup.fit_key(), fold, tuple(lams), repeats, tuple(sizes), shuffled
+    fits = setup.cache.get(key, partial(setup.model.fit, trial.design.problem, subsets, lams))
+    return replace(trial, matched=held, fits=fits)
 
 
 def _one_by_one(trial: Trial, repeats: slice) -> Iterator[tuple[Cell, Trial]]:

@@ -88,13 +88,22 @@ def _as_r2(mse: Any, variance: Any) -> Any:
     return 1 - ranking.ratio(mse, variance)
 
 
+def _mse(y: Array, scores: Floats, cut: float) -> Any:
+    residual = scores - y
+    return np.vecdot(residual, residual) / residual.shape[-1]
+
+
+def _half_mse(y: Array, scores: Floats, cut: float) -> Any:
+    return _mse(y, scores, cut) / 2
+
+
 def _rmse(y: Array, scores: Floats, cut: float) -> Any:
-    return np.sqrt(_squared(y, scores, cut).mean(axis=-1))
+    return np.sqrt(_mse(y, scores, cut))
 
 
 def _r2(y: Array, scores: Floats, cut: float) -> Any:
     variance = (y - y[..., :1]).var(axis=-1)  # exactly 0 if y is constant
-    return _as_r2(_squared(y, scores, cut).mean(axis=-1), variance)
+    return _as_r2(_mse(y, scores, cut), variance)
 
 
 def _likelihood(y: Array, scores: Floats) -> Any:
@@ -162,8 +171,15 @@ def _higher(name: str, label: str, overall: Formula) -> Metric:
 METRICS = {
     metric.name: metric
     for metric in (
-        Metric("half_mse", "half mean squared error", False, _half_squared, from_mse=_as_half),
-        Metric("mse", "mean squared error", False, _squared, from_mse=_as_mse),
+        Metric(
+            "half_mse",
+            "half mean squared error",
+            False,
+            _half_squared,
+            _half_mse,
+            from_mse=_as_half,
+        ),
+        Metric("mse", "mean squared error", False, _squared, _mse, from_mse=_as_mse),
         Metric("rmse", "root mean squared error", False, overall=_rmse, from_mse=_as_rmse),
         Metric("mae", "mean absolute error", False, _absolute),
         Metric("r2", "R²", False, None, _r2, True, 1.0, _as_r2),

@@ -235,7 +235,7 @@ def _condensed(setup: Setup, fold: int) -> Design | None:
 
 
 def _lower_degree(made: Design, scaled: int) -> Design:
-    keep = np.r_[:scaled, made.problem.scaled : made.x.shape[1]]
+    keep = np.array([*range(scaled), *range(made.problem.scaled, made.x.shape[1])], dtype=int)
     return Design(
         replace(made.problem, x=made.problem.x[:, keep], scaled=scaled), made.x[:, keep], made.y
     )

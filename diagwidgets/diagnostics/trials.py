@@ -45,10 +45,11 @@ class Trial:
     cut: float
     probe: Matrix = None  # more rows to predict, for a picture of the fit
     matched: Ints | None = None  # orders of the validation rows, to score as many as were fitted
+    fits: Fits | None = None  # if they are made already
 
     def __call__(self) -> Outcome:
         problem, (orders, sizes, _) = self.design.problem, self.subsets
-        fits = self.model.fit(problem, self.subsets, self.lams)
+        fits = self.fits or self.model.fit(problem, self.subsets, self.lams)
         shape = len(sizes), len(orders), len(self.lams)
         count = shape[1] * shape[2]
         # Every repeat of the whole split is the same fit, and is scored once.

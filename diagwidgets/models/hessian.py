@@ -12,6 +12,7 @@ import numpy as np
 
 from diagwidgets.arrays import Floats
 from diagwidgets.models.batch import Batch
+from diagwidgets.progress import steps
 
 Operator = Callable[[Floats], Floats]
 WIDEST = 700  # columns; past this no Hessian is made
@@ -87,17 +88,20 @@ def conjugate_gradients(
     gradient: Floats,
     guided: Operator,
     allowed: Operator,
+    most: int,
 ) -> Step:
     """Solve H · step = −gradient, where H · v is backward(bend(forward(v))) + ridge · v.
 
-    ``allowed`` gives the relative error that will do for a step.
+    ``allowed`` gives the relative error that will do for a step, and ``most`` limits the rounds.
     """
     step, change = np.zeros_like(gradient), np.zeros((*gradient.shape[:2], batch.rows))
     residual = -gradient
     direction = guided(residual)
     norm = dot(residual, direction)
     first, going, rounds = norm + 1e-300, norm > 0, 0
-    while rounds < 500 and going.any():
+    for _ in steps(range(most), "Fitting"):
+        if not going.any():
+            break
         dz = batch.forward(direction)
         product = batch.backward(bend(dz))
         product += ridge * direction
@@ -109,7 +113,9 @@ def conjugate_gradients(
         residual -= length * product
         better = guided(residual)
         previous, norm = norm, dot(residual, better)
-        going &= norm > first * allowed(step) ** 2
+        if rounds < 2 or rounds % 4 == 0:  # the step's size soon settles
+            enough = first * allowed(step) ** 2
+        going &= norm > enough
         direction *= (norm / np.where(going, previous, np.inf))[:, None, None]
         direction += better
         rounds += 1

@@ -19,8 +19,10 @@ from diagwidgets.models.model import (
 )
 from diagwidgets.models.paths import solve_newton
 from diagwidgets.models.ridge import solve_ridge
+from diagwidgets.progress import steps
 
 _WIDEST_GRAM = 2000  # columns; wider ridge problems are solved iteratively
+_MADE_DENSE = 2100  # the most rows, or columns, of a sparse subset that is solved directly
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +73,36 @@ class Polynomial(Model):
             weights, moments = solve_ridge(problem, subsets, values)
             none = np.zeros(moments[0].size, dtype=bool)
             return LinearFits(weights.reshape(shape), none, classify, moments.reshape(2, -1))
+        if not dense and not classify:
+            weights = _sparse_ridge(problem, subsets, values).reshape(shape)
+            return LinearFits(weights, np.zeros(len(weights), dtype=bool), classify)
         weights, unbounded = solve_newton(problem, subsets, values)
         return LinearFits(weights.reshape(shape), unbounded.ravel(), classify)
+
+
+def _sparse_ridge(problem: Problem, subsets: Subsets, lams: Floats) -> Floats:
+    """Small subsets are made dense. So are larger ones where iterating would be slow."""
+    (m, n), (orders, sizes, _) = problem.x.shape, subsets
+    most = _MADE_DENSE if len(lams) > 1 or lams[0] < 0.01 else _MADE_DENSE / 7
+    few = sum(min(size, n) <= most and size * n <= 1e7 for size in sizes)
+    weights = np.zeros((len(sizes), len(orders), len(lams), n + 1))
+    for i, size in enumerate(steps(sizes[:few], "Fitting")):
+        whole = subsets.is_whole(size, m)
+        for r, rows in enumerate(steps(orders[: 1 if whole else None, :size], "Fitting")):
+            x = problem.x[rows]
+            used = np.unique(x.indices)
+            part = Problem(
+                x[:, used].toarray(), problem.y[rows], int(np.sum(used < problem.scaled))
+            )
+            found = solve_ridge(part, Subsets.whole(size), lams)[0][0, 0]
+            weights[i, r][:, np.append(0, used + 1)] = found
+        if whole:
+            weights[i] = weights[i, 0]
+    if few < len(sizes):
+        weights[few:] = solve_newton(problem, subsets._replace(sizes=sizes[few:]), lams)[0][
+            ..., 0, :
+        ]
+    return weights
 
 
 @dataclass(frozen=True)

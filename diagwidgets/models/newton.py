@@ -36,6 +36,8 @@ def minimise(
     loose = classify & (free | (y.min(axis=2) == y.max(axis=2)).any(axis=1))
 
     allowed = partial(_allowed_error, batch, tolerance, classify)
+    # Least squares has one Hessian throughout, so to start again would throw away what was learned.
+    most = 500 if classify else 500 + 20 * min(batch.rows, theta.shape[2])
     affordable = hessian.affordable(batch)
     known, inverse = guess.hessian if affordable else None, None
     stale, z = known is None, batch.forward(theta)
@@ -55,7 +57,7 @@ def minimise(
             step = Step(exact, batch.forward(exact), 0.0, 0)
         else:
             bend = partial(np.multiply, curvature) if outputs == 1 else partial(_softmax_bend, p)
-            step = hessian.conjugate_gradients(batch, bend, ridge, gradient, guided, allowed)
+            step = hessian.conjugate_gradients(batch, bend, ridge, gradient, guided, allowed, most)
         stale = (free and outputs == 1) or step.rounds > hessian.patience(batch, outputs)
         slope = dot(gradient, step.theta)
         furthest = np.abs(step.z).max(axis=(1, 2)) if classify else np.zeros(1)

@@ -108,6 +108,20 @@ def test_bad_arguments_are_named(bad):
         dw.Experiment(dw.datasets.noisy_curve()).learning_curve(**bad)
 
 
+def test_another_metric_scores_the_same_fits(monkeypatch):
+    frame = oracle.mixed_table(task="binary")
+    exp = dw.Experiment(frame, "y")
+    exp.learning_curve([20, 90], 2)
+    monkeypatch.setattr(dw.LogisticRegression, "fit", lambda *_: pytest.fail("fitted again"))
+    exp.update(metric="roc_auc")
+    oracle.check_curve(exp, frame, exp.learning_curve([20, 90], 2))
+
+
+def test_a_callable_metric_gets_fewer_repeats():
+    exp = dw.Experiment(dw.datasets.noisy_curve(), metric=lambda y, said: abs(y - said).max())
+    assert exp.learning_curve().train.shape[1] == 10
+
+
 def test_a_remembered_curve_carries_the_current_setup():
     exp = dw.Experiment(dw.datasets.noisy_curve())
     first = exp.learning_curve()

@@ -92,14 +92,33 @@ def test_condensed_rows_keep_means_and_covariances():
 
 
 @pytest.mark.parametrize("lam", [0, 0.01, 3])
-def test_sparse(routes, lam):
+@pytest.mark.parametrize("dense", [0, 50, 1000])
+def test_sparse(routes, lam, dense, monkeypatch):
+    monkeypatch.setattr(linear, "_MADE_DENSE", dense)
     rng = np.random.default_rng(0)
     x = rng.random((200, 60)) * (rng.random((200, 60)) < 0.2)
     frame = pd.DataFrame({"y": x[:, :9].sum(axis=1) + rng.normal(size=200)})
     exp, encoded = dw.Experiment(sparse.csr_array(x), frame["y"], lam=lam), (x[:, :0], x)
-    oracle.check_curve(exp, frame, exp.learning_curve([10, 30, 120], 2), encoded)
+    oracle.check_curve(exp, frame, exp.learning_curve([6, 30, 120], 2), encoded)
     oracle.check_sweep(exp, frame, exp.sweep(lam=[lam, 1, 10, 100]), encoded)
-    assert routes == {"solve_newton"}
+    assert ("solve_newton" in routes) == (dense < 1000)
+    assert (routes == {"solve_newton"}) == (dense == 0)
+
+
+def test_iterations_converge_on_an_ill_conditioned_sparse_matrix(monkeypatch):
+    """With no penalty this takes thousands of rounds of conjugate gradients."""
+    monkeypatch.setattr(linear, "_MADE_DENSE", 0)
+    rng = np.random.default_rng(0)
+    x = (rng.random((670, 400)) < 0.05) * np.geomspace(1, 0.03, 400)
+    frame = pd.DataFrame({"y": rng.normal(size=670)})
+    exp = dw.Experiment(sparse.csr_array(x), frame["y"])
+    oracle.check_sweep(exp, frame, exp.sweep(lam=[0]), (x[:, :0], x))
+
+
+def test_a_sparse_subset_with_no_entries():
+    x = sparse.csr_array(np.eye(20)[:, 10:])
+    exp = dw.Experiment(x, np.arange(20.0), lam=0, split=["train"] * 15 + ["validation"] * 5)
+    assert exp.learning_curve([4], shuffle=False).train[0, 0] == pytest.approx(np.var(range(4)) / 2)
 
 
 @pytest.mark.parametrize("lam", [0, 1])
