@@ -65,10 +65,12 @@ def setting(value: Any) -> str:
 
 
 def parameter(name: str) -> str:
-    """A parameter's name as it is printed."""
-    return "λ" if name == "lam" else name
+    """A parameter's name as it is printed, without the Pipeline step that it belongs to."""
+    return "λ" if name == "lam" else name.rpartition("__")[2]
 
 
 def settings(values: Mapping[str, Any]) -> str:
     """As in "degree = 2, λ = 0.3"."""
-    return ", ".join(f"{parameter(name)} = {setting(value)}" for name, value in values.items())
+    names = [parameter(name) for name in values]
+    names = names if len(set(names)) == len(names) else list(values)  # two steps may each have a C
+    return ", ".join(f"{n} = {setting(v)}" for n, v in zip(names, values.values(), strict=True))

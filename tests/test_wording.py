@@ -35,3 +35,8 @@ def test_lists():
     assert wording.listing(np.arange(1003), 2) == "0, 1 and 1,001 more"
     assert wording.choices("lamb", ["degree", "lam"]) == "Did you mean 'lam'?"
     assert wording.choices("q", ["degree", "lam"]) == "Choose from 'degree', 'lam'."
+
+
+def test_a_pipelines_step_is_named_only_where_it_tells_two_parameters_apart():
+    assert wording.settings({"svc__C": 1, "lam": 0.5}) == "C = 1, λ = 0.5"
+    assert wording.settings({"a__C": 1, "b__C": 2}) == "a__C = 1, b__C = 2"
