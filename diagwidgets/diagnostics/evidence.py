@@ -66,7 +66,7 @@ class Evidence:
         bias = self.train - self.reference.mean()
         if self.reference_train is None:
             noise = 1.65 * standard_error(self.inner.seen)
-            return bool(bias > max(self.material, noise) and self.excess.mean() > 0)
+            return bool(bias > max(MATERIAL * self.train, noise) and self.excess.mean() > 0)
         # The winner's training error flatters it, and its validation error is of other rows.
         # A model that is behind on both counts is really behind.
         behind = self.train - self.reference_train
@@ -105,7 +105,7 @@ class Evidence:
             return (
                 "both" if _exceeds(self.gap, bar) and not self.wants_less_penalty else "high bias"
             )
-        if self.has_gap and self.unseen > self.train:
+        if self.has_gap and self.unseen - self.train > max(self.train - self.reference.mean(), 0):
             return "high variance"
         value, _, high = mean_interval(self.excess, 0.8)
         limit = self.material / (2 if self._fits_worse else 1)
@@ -123,9 +123,11 @@ def _exceeds(differences: Floats, least: float) -> bool:
     """Whether the mean of paired differences is above ``least``, and above 0 beyond noise.
 
     One enormous difference swells the standard error as much as the mean, and so hides itself.
-    Signed square roots tame it, and still average 0 if neither fit is better.
+    Signed square roots tame it, and still average 0 if neither fit is better. The largest is
+    also held to the size of the next.
     """
     if not differences.mean() > least:
         return False
-    roots = np.sign(differences) * np.sqrt(np.abs(differences))
+    sizes = np.abs(differences)
+    roots = np.sign(differences) * np.sqrt(sizes.clip(max=np.sort(sizes)[-2:].min()))
     return mean_interval(differences, 0.9).low > 0 or mean_interval(roots).low > 0

@@ -1,7 +1,7 @@
 """Where a learning curve goes next.
 
 A few signs, read from the end of the curve, are weighed into the fall to expect at four times the
-rows. The weights and the interval's widths were fitted on some 1,800 curves whose sequel was known,
+rows. The weights and the interval's widths were fitted on some 2,700 curves whose sequel was known,
 from data sets other than those that ``benchmarks.calibration`` reports on.
 """
 
@@ -41,13 +41,13 @@ class _Habit(NamedTuple):
 # By (classification, whether the curve ends in one fit that its repeats can be compared with).
 _HABITS = {
     (False, True): _Habit(
-        (0.3, -0.3, 0.15, 0.55, 0.55, 0.55), (2.45, -0.9, 0.3, 1.25), (-0.25, 0.75, -0.3, -0.25)
+        (0.15, -0.2, 0.15, 0.6, 0.95, 0.25), (3.4, -2.05, 0.25, 0.65), (-0.1, 1.25, -0.95, -0.3)
     ),
     (True, True): _Habit(
-        (1.45, -0.95, 0.4, 0, 0.6, 0.95), (1.4, 0.25, 2.1, 1.2), (0.15, 0.05, -0.45, -0.2)
+        (1.2, -1.2, 0.5, 0.55, 0.95, 0.8), (1.25, 1.1, 2.4, 0.5), (0.15, 0.45, -1.1, -0.3)
     ),
-    (False, False): _Habit((0.75, -0.15, 0.45, 0, 0, 0), (1, 0, 3.4, 0.25), (0.1, 0, -0.1, -0.2)),
-    (True, False): _Habit((1.8, -0.5, 0.45, 0, 0, 0), (1, 0, 2.45, 3), (0.2, 0, -0.05, -0.2)),
+    (False, False): _Habit((0.55, -0.05, 0.55, 0, 0, 0), (1, 0, 3.5, 0.2), (0.05, 0, -0.55, -0.1)),
+    (True, False): _Habit((1.7, -0.65, 0.5, 0, 0, 0), (1, 0, 4.1, 1.25), (0.05, 0, -0.4, -0.2)),
 }
 _RATES = {False: 0.8, True: 0.5}  # squared error levels off at nearly 1/m; a classifier, later
 _STRETCH = np.linspace(-1.5, -0.25, 6)  # in doublings from the last size
@@ -104,7 +104,8 @@ class Forecaster:
         known = (held > 0) & np.isfinite(held + quantiles(train, 0.5))
         if not known[-1]:  # the fit is perfect already, or its error is undefined
             return cls(metric, sizes, held, rate)
-        signs = _signs(sizes[known], train[known], validation[known])
+        rows = rows or max(int(sizes[-1]) // 3, 1)  # as in the default split
+        signs = _signs(sizes[known], train[known], validation[known], rows)
         # With folds or matched rows, repeats also differ by who scores them, so a dip is no sign.
         one_fit = validation.shape[1] > 1 and np.allclose(validation[-1], held[-1], atol=0)
         habit = _HABITS[metric.classification, one_fit]
@@ -146,8 +147,8 @@ class Forecaster:
         return f"Twice the rows should give {low if low == high else f'{low} to {high}'}."
 
 
-def _signs(sizes: Ints, train: Floats, validation: Floats) -> _Signs:
-    """The errors are shortfalls, sizes × repeats."""
+def _signs(sizes: Ints, train: Floats, validation: Floats, rows: int) -> _Signs:
+    """The errors are shortfalls, sizes × repeats; ``rows`` counts the validation rows."""
     from scipy.special import ndtri
 
     doublings, repeats = np.log2(sizes / sizes[-1]), validation.shape[1]
@@ -163,4 +164,6 @@ def _signs(sizes: Ints, train: Floats, validation: Floats) -> _Signs:
         [1 - fitted[-1], np.interp(-2, doublings, median), -least[doublings >= -2].min()], 0, 1
     )
     spread = min(spread / deviations, 1)
-    return _Signs(np.clip(slope, -1, 1), levelling, gap * fallen, spread, dip, gap * dip)
+    # A dip is luck of the training rows or of the validation rows. More rows mend only the first.
+    mendable = dip * rows / (rows + sizes[-1])
+    return _Signs(np.clip(slope, -1, 1), levelling, gap * fallen, spread, mendable, gap * dip)

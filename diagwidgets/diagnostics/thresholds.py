@@ -136,13 +136,14 @@ class Goal:
         nudge = 1e-6 * curve.positives.total
         per_tp = free.merit(replace(best, tp=best.tp + nudge, fn=best.fn - nudge)) - top
         per_fp = free.merit(replace(best, fp=best.fp + nudge)) - top
-        tp, fp = np.abs(every.tp - best.tp), np.abs(every.fp - best.fp)
+        tp, fp = every.tp - best.tp, every.fp - best.fp
+        loss, tp, fp = -(per_tp * tp + per_fp * fp), np.abs(tp), np.abs(fp)
         # A short run of one class looks surer than it is, so the variance is at least what these
         # rows would have if the two thresholds were equally good.
         seen = per_tp**2 * tp + per_fp**2 * fp * curve.negative_scale
         variance = np.maximum(seen, np.abs(per_tp * per_fp) * (tp * curve.negative_scale + fp))
-        error = np.sqrt(variance * curve.row_worth(best.threshold)) / nudge
-        close = every.threshold[top - self.merit(every) <= 2 * error + 1e-12]
+        error = np.sqrt(variance * curve.row_worth(best.threshold))
+        close = every.threshold[(loss <= 2 * error) & (self.merit(every) > -np.inf)]
         return float(close[0]), float(close[-1])
 
 

@@ -46,6 +46,11 @@ def test_a_gap_that_is_the_luck_of_the_rows_promises_little():
     assert curve.forecast(4000).value > 0.95 * curve.validation[-1, 0]
 
 
+def test_more_rows_promise_little_to_a_model_that_underfits():
+    curves = [dw.Experiment(dw.datasets.noisy_curve(seed=s)).learning_curve() for s in range(10)]
+    assert np.mean([c.forecast(240).value / c.validation[-1, 0] for c in curves]) > 0.9
+
+
 def test_size_for_inverts_the_forecast():
     curve = linear(100, 30).learning_curve()
     value, low, high = curve.size_for(curve.forecast(250).value)

@@ -107,6 +107,14 @@ def test_as_good_holds_the_true_optimum_and_narrows_with_rows():
     assert np.diff(many).mean() < np.diff(few).mean() / 2
 
 
+def test_as_good_under_a_floor_keeps_to_it_and_to_a_like_precision():
+    curve = dw.Experiment(dw.datasets.hypothyroid()).predictions().thresholds()
+    best = curve.best(min_recall=0.9)
+    ends = curve.at(best.as_good)
+    assert ends.recall.min() >= 0.9
+    assert ends.precision.min() >= best.interval("precision").low
+
+
 def test_intervals_are_exact_binomial():
     point = dw.Predictions(*scored()).thresholds().at(0.4)
     for name, misses in ("precision", point.fp), ("recall", point.fn):

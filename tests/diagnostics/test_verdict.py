@@ -92,6 +92,18 @@ def test_a_target_error_replaces_the_panel():
     assert exp.diagnose().verdict == "good fit"
 
 
+def test_a_large_gap_does_not_hide_a_missed_target():
+    found = dw.Experiment(*table(plane, 250, 110), target_error=0.04).diagnose()
+    assert 2 * 0.04 < found.train < found.validation / 8
+    assert found.verdict == "both"
+
+
+def test_one_enormous_error_does_not_hide_a_gap():
+    cars = dw.datasets.auto_mpg().only("horsepower")
+    exp = dw.Experiment(cars, degree=8, lam=0, split=(0.1, 0.6, 0.3), seed=3, target_error=11)
+    assert exp.diagnose().verdict == "high variance"
+
+
 def test_a_column_not_in_use_shows_as_bias():
     found = dw.Experiment(*table(plane, 600, 3), columns=[1, 2]).diagnose()
     assert found.verdict == "high bias"
