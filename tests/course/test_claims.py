@@ -190,6 +190,9 @@ def test_07_spam_classifier(lesson):
     now = lesson.improved.predictions().wrong
     assert now.mean() / lesson.before.mean() == pytest.approx(0.5, abs=0.1)
     assert len(lesson.table.result) == sum(lesson.before & ~now)
+    lesson.at("**7c.**")
+    _, held = errors(lesson.exp.sweep(vocabulary=[50, 100, 200, 400, 800]))
+    assert [size for size, error in held.items() if error < 0.1] == [400, 800]
 
 
 def test_08_error_analysis(lesson):
@@ -209,12 +212,14 @@ def test_08_error_analysis(lesson):
     lesson.at("though not to the ceiling")
     assert lesson.thefts < sum(p.wrong & (p.rows["kind"] == "password stealing")) / 2
     assert tally.ceiling["password stealing"] < lesson.p.wrong.mean() < 0.7 * p.wrong.mean()
-    _, held = errors(lesson.exp.sweep(unmask=[True]))
-    assert held[True] < tally.ceiling["disguised"]
+    lesson.exp.update(unmask=True)
+    wrong = lesson.exp.predictions().wrong
+    assert wrong.mean() < tally.ceiling["disguised"]
+    assert sum(p.wrong & ~wrong & (p.rows["kind"] == "ham")) >= 5
 
 
 def test_09_skewed_classes(lesson):
-    lesson.at("less than half a point ahead")
+    lesson.at("less than half a percentage point ahead")
     point = lesson.dial.point
     assert (lesson.ill == 0).mean() == 0.995
     assert 0 < point.accuracy - 0.995 < 0.005

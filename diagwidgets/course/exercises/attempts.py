@@ -10,7 +10,7 @@ Outcome = tuple[bool, str]
 
 
 def wave_degree(degree: int) -> Outcome:
-    return _under(0.06, datasets.noisy_curve(60, seed=2), degree=degree, lam=0)
+    return _under(0.1, datasets.noisy_curve(60, seed=2), degree=degree, lam=0)
 
 
 def wave_lam(lam: float) -> Outcome:
@@ -21,13 +21,6 @@ def spiral_width(width: int) -> Outcome:
     if width > 64:
         return False, "That is more than 64 units."
     return _under(0.3, datasets.shapes("spiral", 600), model=NeuralNetwork((width,), lam=0.1))
-
-
-def vocabulary(size: int) -> Outcome:
-    if size > 400:
-        return False, "That is more than 400 words."
-    settings = {"columns": ["subject", "body"], "metric": "misclassification", "vocabulary": size}
-    return _under(0.1, datasets.emails(6000), split=(0.4, 0.4, 0.2), **settings)
 
 
 def false_alarms(count: int) -> Outcome:
@@ -43,11 +36,9 @@ def clinic_threshold(threshold: float) -> Outcome:
 
 
 def houses(size: int) -> Outcome:
-    if size > 800:
-        return False, "That is more than 800 houses."
     curve = Experiment(datasets.ames(), lam=10, metric="mae").learning_curve([size])
     error = float(np.median(curve.validation))
-    return error < 20_000, f"Validation error is {wording.number(error)}."
+    return abs(error - 20_000) <= 1000, f"Validation error is {wording.number(error)}."
 
 
 def _under(limit: float, data: datasets.Dataset, **settings: Any) -> Outcome:

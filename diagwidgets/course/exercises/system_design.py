@@ -17,10 +17,11 @@ EXERCISES: dict[str, Exercise] = {
         hint="Compare 20 − 16 with twice the square root of 20 + 16.",
         why="It is 4 ahead, and luck could explain 12.",
     ),
-    "7c": Target(
-        attempts.vocabulary,
-        hint="The commonest words, such as “your”, say little. The telltale ones are rarer.",
-        why="One number settled that too.",
+    "7c": Number(
+        400,
+        slips={800: "That is under 10%, but so is a smaller one."},
+        hint="Sweep all five sizes, and look for the first validation error under 0.1.",
+        why="The commonest words, such as “your”, say little. The telltale ones are rarer.",
     ),
     "8a": Formula(
         lambda error, read, tagged: error * (1 - tagged / read),
@@ -102,7 +103,7 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "11c": Target(
         attempts.houses,
-        hint="Drag Training size until the validation curve is under the line for your target.",
+        hint="Drag Training size until the validation curve crosses the line for your target.",
         why="With size alone, no number of houses would have been enough.",
     ),
     "12a": Choice(
