@@ -157,7 +157,7 @@ def network(small: bool) -> Contest:
         return -np.array(scores)[..., 0]
 
     def lean() -> Floats:
-        """In float32, and stopped as soon as it is as good."""
+        """In float32, and stopped at half the usual rounds, a little short of our loss."""
         z, z_held = (a.astype(np.float32) for a in problems.standardise(x[train], x[held]))
         found = np.empty((len(widths), len(lams)))
         for i, j in np.ndindex(found.shape):
