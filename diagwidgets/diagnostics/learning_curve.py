@@ -53,7 +53,8 @@ class LearningCurve(ReadOnly):
     @property
     def forecaster(self) -> Forecaster:
         """The curve's continuation."""
-        return Forecaster.of(self.setup.metric, self.sizes, self.train, self.validation)
+        rows = len(self.setup.split.folds[0].validation)
+        return Forecaster.of(self.setup.metric, self.sizes, self.train, self.validation, rows)
 
     def forecast(self, m: float) -> Estimate:
         """The median validation error to expect from m training rows, with a 90% interval."""
