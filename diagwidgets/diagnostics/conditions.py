@@ -52,8 +52,11 @@ class Binned(NamedTuple):
 def binned(column: Column, least: int) -> Iterator[Binned]:
     """The conditions that at least ``least`` rows meet, and as many do not. Words come singly."""
     for codes, found, meets in _all(column):
-        sizes = meets @ np.bincount(codes, minlength=meets.shape[1])
-        kept = np.flatnonzero((least <= sizes) & (sizes <= len(codes) - least))
+        for rows in (codes[: 50 * least], codes):  # the first rows usually settle it
+            sizes = meets @ np.bincount(rows, minlength=meets.shape[1])
+            kept = np.flatnonzero((least <= sizes) & (sizes <= len(rows) - least))
+            if len(kept) == len(found):
+                break
         if len(kept):
             yield Binned(codes, [found[i] for i in kept], meets[kept])
 

@@ -104,7 +104,7 @@ class Search:
         right = (~self.wrong[rows]).astype(np.uint16)
         codes = [bundle.codes.take(rows) for bundle in self._bundles]
         ends = np.cumsum([0, *(len(bundle.which) for bundle in self._bundles)])
-        counts = np.zeros((2, ends[-1], ends[-1]))
+        counts = np.zeros((2, ends[-1], ends[-1]), dtype=np.float32)  # exact to 16 million rows
         for i, (_, first, _) in enumerate(steps(self._bundles, "Slicing")):
             size, mine = first.shape[1], slice(ends[i], ends[i + 1])
             own = right * size + codes[i]
@@ -113,7 +113,7 @@ class Search:
             for j, (_, second, _) in enumerate(self._bundles[i + 1 :], i + 1):
                 other = second.shape[1]
                 table = np.bincount(own * other + codes[j], minlength=2 * size * other)
-                cells = table.reshape(2, size, other).astype(float)
+                cells = table.reshape(2, size, other).astype(np.float32)
                 counts[:, mine, ends[j] : ends[j + 1]] = first @ cells @ second.T
         return counts
 
@@ -127,7 +127,7 @@ class Search:
         bundles: list[_Bundle] = []
         for k in np.sort(order[np.cumsum(sizes[order]) <= _MOST_PAIRED]):
             codes, _, meets = self._binned[k]
-            new = _Bundle(codes, meets.astype(float), starts[k] + np.arange(sizes[k]))
+            new = _Bundle(codes, meets.astype(np.float32), starts[k] + np.arange(sizes[k]))
             if bundles and bundles[-1].meets.shape[1] * meets.shape[1] <= _MOST_CODES:
                 new = _joined(bundles.pop(), new)
             bundles.append(new)
@@ -146,11 +146,11 @@ def _shortlist(
 ) -> Iterator[tuple[float, int]]:
     """The strongest few that have any hope of significance, each with its merit."""
     bar = np.log(searched)
-    merit = strength(counts, total, least, least_z=np.sqrt(max(bar, 1))) - bar
-    hopeful = np.flatnonzero(merit > 0)
+    merit = strength(counts, total, least, least_z=np.sqrt(max(bar, 1)))
+    hopeful = np.flatnonzero(merit > bar)
     if len(hopeful) > _SHORTLIST:
         hopeful = np.sort(hopeful[np.argpartition(-merit[hopeful], _SHORTLIST)[:_SHORTLIST]])
-    return zip(merit[hopeful].tolist(), hopeful.tolist(), strict=True)
+    return zip((merit[hopeful] - bar).tolist(), hopeful.tolist(), strict=True)
 
 
 def strength(counts: Array, total: Ints, least: int, least_z: float = 1) -> Floats:
@@ -159,12 +159,12 @@ def strength(counts: Array, total: Ints, least: int, least_z: float = 1) -> Floa
     ``counts`` is (wrong, right) × rules. A rule scores 0 if it has fewer than ``least`` rows, or
     if its errors are within ``least_z`` standard deviations of what chance gives.
     """
-    size, rows = counts[0] + counts[1], max(total.sum(), 1)
-    rate, found = total[0] / rows, np.zeros(len(size))
+    size, rows = counts[0] + counts[1], max(int(total.sum()), 1)
+    rate, found = int(total[0]) / rows, np.zeros(len(size))
     excess = counts[0] - size * rate
-    likely = np.flatnonzero((excess > 1e-9) & (size >= least))
-    variance = size[likely] * (1 - size[likely] / rows) * rate * (1 - rate)
-    likely = likely[excess[likely] ** 2 > least_z**2 * variance]
+    variance = size * (rows - size) * (rate * (1 - rate) / rows)
+    unusual = excess**2 > float(least_z) ** 2 * variance
+    likely = np.flatnonzero(unusual & (excess > 0) & (least <= size) & (size < rows))
     inside = counts[:, likely].astype(float)
     for cells in (inside, total[:, None] - inside):
         by_chance = np.outer([rate, 1 - rate], cells.sum(axis=0))

@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import sparse, stats
 from sklearn.linear_model import Ridge
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeRegressor
 
 import diagwidgets as dw
+from diagwidgets.diagnostics.fit import validation_error
 
 CLASSIC = {
     "more examples": "high variance",
@@ -65,6 +67,29 @@ def test_the_interval_is_the_paired_one_over_groups(copies):
     remedy.apply()
     paired = stats.ttest_rel(exp.predictions().loss[::copies] / 2, before)
     assert remedy.change[1:] == pytest.approx(tuple(paired.confidence_interval()))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: dw.Experiment(dw.datasets.emails(300)),
+        lambda: dw.Experiment(dw.datasets.penguins(), folds=3),
+        lambda: dw.Experiment(CURVE, order_by=np.arange(300), metric="r2"),
+        lambda: dw.Experiment(sparse.csr_array(table(200, 8)[0]), table(200, 8)[1]),
+        lambda: dw.Experiment(dw.datasets.shapes(), model=dw.Estimator(SVC(C=0.05), "C")),
+    ],
+    ids=["text", "multiclass folds", "ordered", "sparse", "margins"],
+)
+def test_every_change_is_what_applying_it_does(make):
+    exp = make()
+    found, settings = exp.try_remedies(), exp.setup.settings()
+    ran = [remedy for remedy in found if remedy.settings]
+    assert len(ran) >= 2
+    for remedy in ran:
+        remedy.apply()
+        change = validation_error(exp.setup) - found.diagnosis.validation
+        assert change == pytest.approx(remedy.change.value, abs=1e-12)
+        exp.update(**{name: settings[name] for name in remedy.settings})
 
 
 def test_a_gain_in_a_score_is_a_rise():
