@@ -1,5 +1,6 @@
 """What reading numbers and reading dates share: gaps, distinct cells and stray words."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 
@@ -40,6 +41,8 @@ def distinct(values: pd.Series) -> tuple[pd.Series, Ints]:
 
 def matches(text: pd.Series, pattern: str) -> Bools:
     """Which cells fit the pattern from end to end."""
+    if len(text) < 2000:  # pandas takes milliseconds to prepare a long pattern, every time
+        return np.array([*map(re.compile(pattern).fullmatch, text.tolist())], dtype=bool)
     return np.array(text.str.fullmatch(pattern), dtype=bool)
 
 
