@@ -14,7 +14,7 @@ import diagwidgets as dw
 from benchmarks.calibration.figures import Figure
 from benchmarks.calibration.real import Real, real_sets
 
-SEEDS = range(300, 305)
+SEEDS = range(400, 405)
 PARTS = (4, 8, 16)  # m is the training rows divided by each of these
 FEWEST_TRAINING, FEWEST_VALIDATION = 30, 15
 
@@ -45,8 +45,11 @@ def trials(real: Real, few: bool) -> Iterator[dict[str, object]]:
     for seed in SEEDS:
         whole = real.experiment(split=(0.75, 0.25, 0), seed=seed)
         shuffled = np.random.default_rng(seed).permutation(whole.split.validation)
+        if whole.classes:  # even steps through rows sorted by class keep the classes' shares
+            shuffled = shuffled[np.argsort(whole.setup.data.target.y[shuffled], kind="stable")]
         for m in (len(whole.split.train) // part for part in PARTS):
-            held = shuffled[: m // 3] if few else shuffled
+            count = m // 3 if few else len(shuffled)
+            held = shuffled[((np.arange(count) + 0.5) * len(shuffled) / count).astype(int)]
             if m >= FEWEST_TRAINING and len(held) >= FEWEST_VALIDATION:
                 yield trial(real, whole, m, held)
 

@@ -34,7 +34,7 @@ class _Habit(NamedTuple):
     """How one kind of curve goes on: three weighted sums."""
 
     fall: tuple[float, ...]  # weighs the ``_Signs``
-    best: tuple[float, ...]  # each end of the interval weighs the fall, dip, spread and 1/√m
+    best: tuple[float, ...]  # each end of the interval weighs the fall, dip, spread and noise
     worst: tuple[float, ...]
 
 
@@ -111,7 +111,8 @@ class Forecaster:
         habit = _HABITS[metric.classification, one_fit]
         fall = max(float(np.dot(signs, habit.fall)), 0)
         ends = np.array([habit.best, habit.worst])
-        ends *= [fall, signs.dip, signs.spread, sizes[-1] ** -0.5]
+        noise = np.sqrt(1 / sizes[-1] + 1 / rows)  # of so many training and validation rows
+        ends *= [fall, signs.dip, signs.spread, noise]
         (best, worst), luck = ends[:, :2].sum(axis=1), ends[:, 2:].sum(axis=1)
         return cls(metric, sizes, held, rate, (fall, max(best, fall), min(worst, fall)), (0, *luck))
 

@@ -48,7 +48,7 @@ class Search:
         self.singles = len(self.conditions)
         self._homes = [(part.codes, meets) for part in self._binned for meets in part.meets]
         self._rows: dict[int, Bools] = {}
-        mistakes = np.count_nonzero(wrong)
+        mistakes = int(np.count_nonzero(wrong))
         share = min(max(_ENOUGH_RIGHT, 2 * mistakes) / max(len(wrong) - mistakes, 1), 1)
         self._sample = np.flatnonzero(wrong | (generator(0, 9).random(len(wrong)) < share))
         self._least_sampled = round(least * share)

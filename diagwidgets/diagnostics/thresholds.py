@@ -258,7 +258,7 @@ class ThresholdCurve:
         """
         floor = float(np.quantile(self.scores[:: len(self.scores) // 1000], 0.8, method="lower"))
         high = ranking.rank(self.scores, (self.scores >= floor) & ~self.is_positive).scores
-        tail = np.arange(len(high) + 1, -1, -1)
+        tail: Array = np.arange(len(high) + 1, -1, -1)
         tail[0] = len(self.scores) - self.positives.total
         return floor, Ranked(np.append(-np.inf, high), tail)
 
