@@ -79,7 +79,9 @@ def _lam_options(setup: Setup, way: int) -> tuple[Options, str]:
         values = tuple(float(f"{setup.model.lam * 10 ** (k / 2):.2g}") for k in range(-8, 9) if k)
     ranks = way * complexity(setup, "lam", (*values, setup.model.lam))
     beyond = [values[i] for i in np.argsort(ranks[:-1]) if ranks[i] > ranks[-1]]
-    picks = dict.fromkeys(beyond[min(i, len(beyond) - 1)] for i in (1, 3, 7) if beyond)
+    # An outside estimator's grid is coarse, and its far end is seldom of any use.
+    places = (1, 3, 7) if setup.model.batched else (0, len(beyond) // 3, 2 * len(beyond) // 3)
+    picks = dict.fromkeys(beyond[min(i, len(beyond) - 1)] for i in places if beyond)
     return [{"lam": value} for value in picks], f"{wording.parameter(knob.name)} can go no further"
 
 

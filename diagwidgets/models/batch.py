@@ -1,7 +1,7 @@
 """Subsets of one size, each standardised by its own rows without being copied."""
 
 import copy
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -20,6 +20,9 @@ class Batch:
     constant in the subset. θ is fits × outputs × (1 + columns), intercept first. There is one
     fit for each repeat, or any number of them if there is one repeat.
     """
+
+    common: Any = None  # a sparse batch's CommonBlock, once one has been needed
+    rounds = 0  # of conjugate gradients since then
 
     def __init__(self, x: Matrix, scaled: int) -> None:
         self.x = x

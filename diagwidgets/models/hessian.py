@@ -6,6 +6,7 @@ or a neighbouring fit's Hessian or, where that is too large, of the diagonal.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -69,11 +70,14 @@ def guide(batch: Batch, inverse: Floats | None, curvature: Floats, ridge: Floats
         if inverse is None
         else batch.live
     )
+    rescale: Operator = partial(np.multiply, scale)
+    if batch.common is not None:
+        rescale = batch.common.guide(ridge, scale)
 
     def apply(v: Floats) -> Floats:
         if inverse is not None:
             v = (v.reshape(len(v), inverse.shape[1], -1, v.shape[2]) @ inverse).reshape(v.shape)
-        v = v * scale
+        v = rescale(v)
         if v.shape[1] > 1:  # adding the same to every class changes no probability
             v -= v.sum(axis=1, keepdims=True) / v.shape[1]
         return v

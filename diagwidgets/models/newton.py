@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diagwidgets.arrays import Bools, Floats
-from diagwidgets.models import hessian
+from diagwidgets.models import common, hessian
 from diagwidgets.models.batch import Batch
 from diagwidgets.models.hessian import Step, dot
 from diagwidgets.models.model import cost, probabilities
@@ -59,6 +59,8 @@ def minimise(
             bend = partial(np.multiply, curvature) if outputs == 1 else partial(_softmax_bend, p)
             step = hessian.conjugate_gradients(batch, bend, ridge, gradient, guided, allowed, most)
         stale = (free and outputs == 1) or step.rounds > hessian.patience(batch, outputs)
+        if not batch.dense and not free:
+            common.renew(batch, curvature, step.rounds)
         slope = dot(gradient, step.theta)
         furthest = np.abs(step.z).max(axis=(1, 2)) if classify else np.zeros(1)
         if furthest.max() > 1:  # a shorter step is sure to go downhill

@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 import diagwidgets as dw
-from diagwidgets.models import hessian
+from diagwidgets.models import common, hessian
 from tests import oracle
 
 TASKS = pytest.mark.parametrize("task", ["binary", "multiclass"])
@@ -42,6 +42,24 @@ def test_sparse(classes):
     exp, encoded = dw.Experiment(sparse.csr_array(x), frame["y"], lam=0.1), (x[:, :0], x)
     oracle.check_curve(exp, frame, exp.learning_curve([10, 50, 120], 2), encoded)
     oracle.check_sweep(exp, frame, exp.sweep(lam=[0.003, 0.01, 0.03, 0.1, 1, 10]), encoded)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_words_that_go_together_take_fewer_rounds_and_give_the_same_fit(classes, monkeypatch):
+    rng = np.random.default_rng(0)
+    templates = rng.random((600, 25)) < 0.15
+    x = (templates @ (rng.random((25, 400)) < 0.04) | (rng.random((600, 400)) < 0.002)) * 1.0
+    frame = pd.DataFrame({"y": (templates[:, :classes] + 2 * rng.random((600, classes))).argmax(1)})
+    rounds, renew = [], common.renew
+    monkeypatch.setattr(common, "renew", lambda *args: (rounds.append(args[-1]), renew(*args)))
+    totals = []
+    for cost in (np.inf, 0):
+        monkeypatch.setattr(common, "COST", cost)
+        exp = dw.Experiment(sparse.csr_array(x), frame["y"])
+        swept = exp.sweep(lam=[0.01, 0.1, 1])
+        totals.append(sum(rounds) - sum(totals))
+    oracle.check_sweep(exp, frame, swept, (x[:, :0], x))
+    assert totals[1] < 0.7 * totals[0]
 
 
 def test_warm_starts_on_small_subsets_converge():

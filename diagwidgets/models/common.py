@@ -1,0 +1,52 @@
+"""A better guide for conjugate gradients on sparse columns that go together.
+
+Words from a template always come in company, and then the Hessian's diagonal is a poor guide.
+Such words are common ones, so the Hessian is made for the commonest columns alone.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from diagwidgets.arrays import Floats
+from diagwidgets.models.batch import Batch
+
+_COLUMNS = 320
+COST = 3e7  # of the eigenvectors, as the stored cells that rounds could visit in that time
+
+
+class CommonBlock:
+    """The Hessian of m·J for the intercept and the commonest columns of a sparse batch."""
+
+    def __init__(self, batch: Batch, curvature: Floats) -> None:
+        counts = np.bincount(batch.x.indices, minlength=batch.x.shape[1]) * batch.live[0, 0, 1:]
+        chosen = np.argsort(-counts, kind="stable")[: min(_COLUMNS, np.count_nonzero(counts))]
+        x, weights = batch.x[:, chosen], curvature.mean(axis=(0, 1))
+        gram = np.empty((len(chosen) + 1,) * 2)
+        gram[0] = gram[:, 0] = np.append(weights.sum(), x.T @ weights)
+        gram[1:, 1:] = (x.T @ (x * weights[:, None]).tocsr()).toarray()
+        # [1, x] · standardise is [1, (x − mean) · factor].
+        standardise = np.diag(np.append(1, batch.factor[0, 0, chosen]))
+        standardise[0, 1:] = -(batch.mean * batch.factor)[0, 0, chosen]
+        self.columns = np.append(0, chosen + 1)
+        self.values, self.vectors = np.linalg.eigh(standardise.T @ gram @ standardise)
+
+    def guide(self, ridge: Floats, diagonal: Floats) -> Callable[[Floats], Floats]:
+        """Multiplication by the block's inverse, and in the other columns by ``diagonal``."""
+        values = self.values + 1e-11 * self.values[-1] + ridge[..., -1:]
+
+        def apply(v: Floats) -> Floats:
+            guided = v * diagonal
+            guided[..., self.columns] = (
+                v[..., self.columns] @ self.vectors / values @ self.vectors.T
+            )
+            return guided
+
+        return apply
+
+
+def renew(batch: Batch, curvature: Floats, rounds: int) -> None:
+    """Make a new block once the rounds since the last have cost about as much as one."""
+    batch.rounds += rounds
+    if batch.rounds > 60 + COST / (batch.x.nnz + 1):
+        batch.common, batch.rounds = CommonBlock(batch, curvature), 0
