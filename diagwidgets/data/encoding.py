@@ -1,5 +1,6 @@
 """Typed columns to a matrix of numbers, by rules learned from the training rows alone."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -189,9 +190,11 @@ def _number(name: Any, present: Floats, rows: int) -> Number:
         fill = float(np.median(present))
         filled = np.append(present, np.full(rows - len(present), fill))
     # Squares of 1e200 or 1e-200 are out of range. Scaling by a power of two loses no digit.
-    power = int(np.frexp(max(-filled.min(), filled.max()))[1])
-    scaled = np.ldexp(filled, -power)
-    mean, sd = np.ldexp([scaled.mean(), scaled.std()], power).tolist()
+    unit = 2.0 ** (math.frexp(max(-filled.min(), filled.max(), 1e-300))[1] - 1)
+    scaled = filled * (1 / unit)
+    mean = float(scaled.mean())
+    scaled -= mean
+    mean, sd = mean * unit, math.sqrt(scaled @ scaled / rows) * unit
     return Number(name, mean if fill is None else fill, mean, sd)
 
 

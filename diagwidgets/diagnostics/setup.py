@@ -98,11 +98,13 @@ class Setup:
             new = replace(new, model=new.model.with_parameters(**changes))
         if chosen is new.chosen_metric and callable(chosen):
             return new
-        y = self.data.target.y[self.split.train]
-        if callable(chosen):  # it is tried out on a few rows, which must hold every class
-            classes = len(self.data.target.classes)
+        y, classes = self.data.target.y, len(self.data.target.classes)
+        if callable(chosen):  # it is tried out on a few training rows, which must hold every class
+            y = y[self.split.train]
             y = np.append(y[:200], np.arange(classes) if classes else [y.min(), y.max()])
-        metric = find_metric(chosen, y, len(self.data.target.classes), new.model.probabilities)
+        metric = find_metric(chosen, y, classes, new.model.probabilities)
+        if metric is new.metric and chosen is new.chosen_metric:
+            return new
         return replace(new, metric=metric, chosen_metric=chosen)
 
 

@@ -22,7 +22,7 @@ class Batch:
     """
 
     common: Any = None  # a sparse batch's CommonBlock, once one has been needed
-    rounds = 0  # of conjugate gradients since then
+    rounds = 0  # of conjugate gradients that a new one might have saved
 
     def __init__(self, x: Matrix, scaled: int) -> None:
         self.x = x

@@ -12,6 +12,7 @@ from diagwidgets.arrays import Floats
 from diagwidgets.models.batch import Batch
 
 _COLUMNS = 320
+_USUAL = 25  # rounds for a Newton step, on words that do not go together
 COST = 3e7  # of the eigenvectors, as the stored cells that rounds could visit in that time
 
 
@@ -46,7 +47,7 @@ class CommonBlock:
 
 
 def renew(batch: Batch, curvature: Floats, rounds: int) -> None:
-    """Make a new block once the rounds since the last have cost about as much as one."""
-    batch.rounds += rounds
-    if batch.rounds > 60 + COST / (batch.x.nnz + 1):
+    """Make a new block once the rounds that it would save have cost about as much as one."""
+    batch.rounds += max(rounds - _USUAL, 0)
+    if batch.rounds > 20 + COST / (batch.x.nnz + 1):
         batch.common, batch.rounds = CommonBlock(batch, curvature), 0
