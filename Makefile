@@ -4,6 +4,8 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 ONE_THREAD := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 TQDM_DISABLE=1
+# The install compiles nothing, so let Python keep what it compiles: the tests start many kernels.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: lab test lint unit lessons browser chromium notebooks bench calibration
 
@@ -42,7 +44,9 @@ bench: chromium
 	$(ONE_THREAD) $(BIN)/python -m benchmarks.engine
 	$(ONE_THREAD) $(BIN)/python -m benchmarks.calls
 	$(ONE_THREAD) $(BIN)/python -m benchmarks.browser
-	$(ONE_THREAD) $(BIN)/python -m benchmarks.memory
+	$(ONE_THREAD) $(BIN)/python -m benchmarks.memory regression
+	$(ONE_THREAD) $(BIN)/python -m benchmarks.memory binary
+	$(ONE_THREAD) $(BIN)/python -m benchmarks.lessons
 
 calibration: $(VENV)/.dev
 	$(ONE_THREAD) $(BIN)/python -m benchmarks.calibration

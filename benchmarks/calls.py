@@ -103,8 +103,7 @@ def main(kinds):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for kind in kinds:  # so that no timing pays for an import
-            for call in calls(kind, folder).values():
-                call(dw.Experiment(table(kind, 300), "y"))
+            timings(kind, 300, folder)
         found = {kind: [timings(kind, n, folder) for n in (ROWS, 10 * ROWS)] for kind in kinds}
     print(f"| ms at {ROWS:,} → {10 * ROWS:,} rows |", " | ".join(kinds), "|")
     print("|---" * (len(kinds) + 1) + "|")

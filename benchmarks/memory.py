@@ -1,6 +1,6 @@
 """Peak memory of a learning curve on 1,000,000 rows × 50 numeric columns.
 
-Run ``python benchmarks/memory.py [regression | binary]`` on Linux or macOS. The peak is the
+Run ``python -m benchmarks.memory [regression | binary]`` on Linux or macOS. The peak is the
 process's own, so it counts Python, the libraries and the user's table too. The script fails if
 that comes to four times the table's size.
 """

@@ -48,11 +48,13 @@ def _along_sizes(
             found = minimise(batch, y, lam, classify, guess)
             theta[some], unbounded[i, some] = found.theta, found.unbounded
             weights[i, some] = batch.unscale(found.theta)
-        if nth == 0 and i > 0 and classify and found.hessian is not None:
-            p = probabilities(batch.forward(found.theta))
-            shared = hessian.build(batch, p * (1 - p)).mean(axis=0, keepdims=True)
-        elif found.hessian is not shared:
-            shared = None  # a subset needed a Hessian of its own, and so will all smaller ones
+            # If a subset needed a Hessian of its own, so will all smaller ones.
+            passed_on = shared if found.hessian is shared else None
+            if nth == 0 and i > 0 and classify and found.hessian is not None:
+                p = probabilities(batch.forward(found.theta))
+                passed_on = hessian.build(batch, p * (1 - p)).mean(axis=0, keepdims=True)
+            del batch  # it may hold much of the table, so let go before the next is copied out
+        shared = passed_on
 
 
 def _batches(
@@ -67,8 +69,8 @@ def _batches(
     step = max(_CELLS // (max(size, 64) * (n + 8 * problem.outputs)), 1) if dense else 1
     for first in steps(range(0, len(subsets.orders), step), "Fitting"):
         rows = subsets.orders[first : first + step, :size]
-        batch = Batch(gather(x, rows), problem.scaled)
-        yield slice(first, first + step), batch, problem.targets(rows)
+        some = slice(first, first + step)
+        yield some, Batch(gather(x, rows), problem.scaled), problem.targets(rows)
 
 
 def _constant(batch: Batch, y: Floats, classify: bool) -> Solution:
