@@ -140,7 +140,7 @@ def _explain(d: Diagnosis, evidence: Evidence | None, targeted: bool) -> str:
     """One short sentence, with the numbers that decided."""
     train, held, baseline = map(wording.number, (d.train, d.validation, d.baseline))
     what = d.metric.label if d.metric.higher_is_better else "error"
-    whose = "your target" if targeted else "the panel's best"
+    whose = "your target" if targeted else "the best of a panel of models"
     goal = f"{whose} ({wording.number(d.reference)})"
     if np.isnan(d.validation):
         return f"Validation {what} is undefined on these rows: choose another metric or split."
@@ -159,6 +159,11 @@ def _explain(d: Diagnosis, evidence: Evidence | None, targeted: bool) -> str:
         )
     if d.verdict == "inconclusive" and evidence.has_gap:
         return f"Validation {what} ({held}) looks lucky beside held-out training rows ({inner})."
+    if d.verdict == "high variance" and d.variance < evidence.material:  # lucky validation rows
+        return (
+            f"On held-out training rows, {what} ({inner}) is well behind training ({train}): "
+            "try more data or a simpler model."
+        )
     unseen = f"validation ({held})" if d.variance > 0 else f"held-out {what} ({inner})"
     near = "close to" if d.bias + d.variance > 0 else "no worse than"
     return {

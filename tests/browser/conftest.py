@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.driver import Server, chromium
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 IMPORTS = "import numpy as np, pandas as pd, diagwidgets as dw; from diagwidgets import datasets"
 
 

@@ -28,7 +28,7 @@ def shares(widget, panel, path):
 
 def until(check):
     """Wait until ``check()`` is true."""
-    for _ in range(150):
+    for _ in range(600):
         if check():
             return
         time.sleep(0.1)

@@ -1,5 +1,7 @@
 """Verdicts on problems whose fault is known by construction."""
 
+import re
+
 import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestRegressor
@@ -167,3 +169,10 @@ def test_chosen_terms_find_a_product_among_useless_columns():
     terms = choose_terms(x, 30, y, False)
     assert sorted(terms.pieces.source[list(terms.products[0])]) == [0, 1]
     assert len(choose_terms(x[:, 2:], 28, y, False).products) <= 1
+
+
+def test_high_variance_quotes_the_rows_that_show_the_gap():
+    found = dw.Experiment(dw.datasets.shapes(n=300), degree=6, lam=0.01).diagnose()
+    assert found.verdict == "high variance" and found.validation < 1.2 * found.train
+    held_out, train = map(float, re.findall(r"\(([\d.]+)\)", found.explanation))
+    assert "held-out" in found.explanation and held_out > 1.5 * train
