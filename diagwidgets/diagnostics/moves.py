@@ -13,7 +13,8 @@ from diagwidgets.diagnostics.design import design, encoder
 from diagwidgets.diagnostics.reference import spare_columns
 from diagwidgets.diagnostics.setup import Setup, as_model
 from diagwidgets.diagnostics.sweep import complexity
-from diagwidgets.models import NeuralNetwork
+from diagwidgets.models import Estimator, NeuralNetwork
+from diagwidgets.models.known import boosting_rounds
 from diagwidgets.models.linear import Polynomial
 
 Options = list[dict[str, Any]]
@@ -43,6 +44,11 @@ def moves(setup: Setup) -> Iterator[Move]:
         smaller += [{"layers": len(hidden) - 1}] * (len(hidden) > 1)
         yield Move("larger network", "high bias", larger, "it is as large as can be")
         yield Move("smaller network", "high variance", smaller, "it has one unit")
+    if isinstance(setup.model, Estimator) and (name := boosting_rounds(setup.model.parameters())):
+        rounds = setup.model.parameters()[name]
+        fewer: Options = [{name: rounds // part} for part in (2, 4) if rounds >= part]
+        yield Move("more boosting rounds", "high bias", [{name: 3 * rounds}], "")
+        yield Move("fewer boosting rounds", "high variance", fewer, "it has one round")
 
 
 def _more_features(setup: Setup) -> Options:

@@ -13,7 +13,7 @@ from diagwidgets.diagnostics.design import Design
 from diagwidgets.diagnostics.metrics import Metric
 from diagwidgets.diagnostics.setup import Setup
 from diagwidgets.models import LinearRegression
-from diagwidgets.models.fitted import FitError, take_rows
+from diagwidgets.models.fitted import FitError, Part, take_rows
 from diagwidgets.models.linear import LinearFits
 from diagwidgets.models.model import Fits, Model, Problem, Subsets
 from diagwidgets.models.ridge import condense
@@ -163,7 +163,7 @@ def alone(problem: Problem, rows: Ints) -> tuple[Problem, Subsets]:
     """One subset as a problem of its own, so that a job carries only the rows that it needs."""
     rows = np.sort(rows)
     part = replace(problem, x=take_rows(problem.x, rows), y=problem.y[rows])
-    return part, Subsets.whole(len(rows))
+    return Part(**vars(part)) if len(rows) < len(problem.y) else part, Subsets.whole(len(rows))
 
 
 def subset_scores(setup: Setup, problem: Problem, subsets: Subsets, x: Matrix) -> Floats:

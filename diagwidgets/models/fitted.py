@@ -12,11 +12,16 @@ from diagwidgets import wording
 from diagwidgets.arrays import Array, Bools, Floats, Ints, Matrix
 from diagwidgets.data.limits import check_size
 from diagwidgets.models.batch import Batch
+from diagwidgets.models.known import for_unseen_levels
 from diagwidgets.models.model import Problem
 
 
 class FitError(RuntimeError):
     """An estimator failed. The message gives the number of rows and the parameters."""
+
+
+class Part(Problem):
+    """Some of the training rows, and not all, as a problem of their own."""
 
 
 class Fitted:
@@ -30,6 +35,10 @@ class Fitted:
         params = params_of(self.estimator)
         if unseeded := [k for k, v in params.items() if k.endswith("random_state") and v is None]:
             self.estimator.set_params(**dict.fromkeys(unseeded, problem.seed))
+        # A subset can lack a level that the training rows have, which is no fault of the model's.
+        subset = isinstance(problem, Part) or len(rows) < len(problem.y)
+        if subset and (lenient := for_unseen_levels(params)):
+            self.estimator.set_params(**lenient)
         x, y = take_rows(problem.x, rows), problem.y[rows]
         self.scaled = 0 if raw else problem.scaled
         if self.scaled:
@@ -103,6 +112,8 @@ class Fitted:
             raise FitError(message) from error
 
     def _hint(self, reason: str) -> str:
+        if "unknown categories" in reason:
+            return " No training row has them: set handle_unknown= on the encoder."
         if self.raw and ("NaN" in reason or "convert" in reason):
             return (
                 " It was given your own columns; for the encoded matrix, with no text or gaps, "

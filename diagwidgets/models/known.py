@@ -52,6 +52,32 @@ def searched(params: dict[str, Any]) -> set[str]:
     return found
 
 
+def for_unseen_levels(params: dict[str, Any]) -> dict[str, Any]:
+    """The settings under which one-hot and ordinal encoders accept a level that is new to them."""
+    found: dict[str, Any] = {}
+    for name, value in params.items():
+        step = name.removesuffix("handle_unknown")
+        if step == name or value != "error":
+            continue
+        if f"{step}unknown_value" in params:
+            found |= {name: "use_encoded_value", f"{step}unknown_value": -1}
+        elif f"{step}drop" in params:
+            found[name] = "ignore"
+    return found
+
+
+def boosting_rounds(params: dict[str, Any]) -> str | None:
+    """The parameter that counts a boosted model's rounds: it goes with a numeric learning rate."""
+    taken = searched(params)
+    for name in reversed(params):
+        step, mark, last = name.rpartition("__")
+        counts = last in ("n_estimators", "max_iter") and isinstance(params[name], Integral)
+        boosts = isinstance(params.get(f"{step}{mark}learning_rate"), Real)
+        if counts and boosts and name not in taken:
+            return name
+    return None
+
+
 def grid_around(value: Any) -> tuple[Any, ...]:
     """A grid for a parameter that we know nothing about but its present value."""
     if isinstance(value, bool) or not isinstance(value, Real) or not float(value) > 0:

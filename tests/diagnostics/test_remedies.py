@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 from scipy import sparse, stats
+from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeRegressor
 
@@ -143,3 +145,14 @@ def test_trying_changes_nothing_and_names_are_forgiving():
     assert found.to_frame().remedy.tolist() == [remedy.name for remedy in found]
     with pytest.raises(KeyError, match="more examples"):
         found["more example"]
+
+
+def test_a_boosted_model_that_stops_early_is_told_to_go_on():
+    exp = dw.Experiment(CURVE, model=make_pipeline(GradientBoostingRegressor(n_estimators=4)))
+    before, remedies = validation_error(exp.setup), exp.try_remedies()
+    best = remedies[0]
+    assert (best.name, best.outcome) == ("more boosting rounds", "helps")
+    assert remedies["fewer boosting rounds"].outcome == "hurts"
+    best.apply()
+    assert exp.model.estimator[-1].n_estimators == 12
+    assert validation_error(exp.setup) - before == pytest.approx(best.change.value)

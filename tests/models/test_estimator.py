@@ -14,7 +14,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 from sklearn.svm import SVC
 
 import diagwidgets as dw
@@ -180,3 +180,18 @@ def test_a_dask_cluster_gives_the_serial_answer(n_jobs):
         curve = forest_curve(n_jobs)
         assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 0
     assert curve.equals(forest_curve(1))
+
+
+@pytest.mark.parametrize("encoder", [OneHotEncoder(), OrdinalEncoder()], ids=repr)
+def test_a_level_that_a_subset_lacks_is_no_failure(encoder):
+    frame = dw.datasets.noisy_curve(100).frame.assign(shop=["rare"] + ["a", "b", "c"] * 33)
+    part = np.where(np.arange(100) < 70, "train", "validation")
+    frame.loc[99, "shop"] = "rare"
+    model = make_pipeline(make_column_transformer((encoder, ["shop"])), Ridge())
+    curve = dw.Experiment(frame, "y", model=model, split=part).learning_curve(sizes=[10, 70])
+    assert any(0 not in curve.rows(0, r) for r in range(curve.train.shape[1]))
+    residuals = clone(model).fit(frame[:70], frame.y[:70]).predict(frame[70:]) - frame.y[70:]
+    assert curve.validation[-1] == pytest.approx(np.mean(residuals**2) / 2)
+    frame.loc[99, "shop"] = "new"  # the user's own fit would fail on this one too
+    with pytest.raises(dw.FitError, match="handle_unknown"):
+        dw.Experiment(frame, "y", model=model, split=part).predictions()
