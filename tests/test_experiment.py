@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_iris
 from sklearn.linear_model import Ridge
 from sklearn.svm import SVC
 
@@ -144,3 +145,14 @@ print(*loaded())
     on_import, in_use = (set(line.split()) for line in done.stdout.splitlines())
     assert on_import == {"cachetools", "diagwidgets"}
     assert not in_use & {"anywidget", "bqplot", "ipywidgets", "matplotlib", "sklearn"}
+
+
+def test_groups_that_span_all_time_are_explained():
+    frame = dw.datasets.noisy_curve(100).frame.assign(shop=np.arange(100) % 5, day=range(100))
+    with pytest.raises(dw.DataError, match="order_by= alone"):
+        dw.Experiment(frame, "y", groups="shop", order_by="day")
+
+
+def test_a_bunch_is_explained():
+    with pytest.raises(dw.DataError, match=r"\.data and its \.target"):
+        dw.Experiment(load_iris(), "target")

@@ -67,6 +67,12 @@ def make_split(data: Data, split: Any, folds: int | None, seed: int) -> Split:
     if not own and data.order is not None and data.groups is not None:
         parts = [parts[0], _unseen(data, parts[1], parts[0]), parts[2]]
         parts[2] = _unseen(data, parts[2], np.concatenate(parts[:2]))
+        if data.grouped_by is not None and folds is None and not len(parts[1]):
+            raise DataError(
+                f"No validation row is left: every later row's group of {data.grouped_by!r} is "
+                "among the training rows. Pass order_by= alone to predict later rows of the same "
+                "groups, or groups= alone to predict new groups."
+            )
         if lost := len(rows) - sum(map(len, parts)):
             what = "text" if data.grouped_by is None else "group"
             notes.append(

@@ -167,6 +167,8 @@ def _from_polars(column: Any) -> Any:
 
 
 def _from_fields(data: Any) -> pd.DataFrame:
+    if isinstance(data, Mapping) and {"data", "target", "DESCR"} <= data.keys():
+        raise DataError("This is a scikit-learn Bunch. Pass its .data and its .target.")
     try:
         return pd.DataFrame(data).copy()
     except ValueError as error:

@@ -15,6 +15,7 @@ from diagwidgets.data.labels import code_labels, find_labels, tidy
 from diagwidgets.data.limits import check_size
 
 TASKS = ("regression", "binary", "multiclass")
+_NO_LABEL = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "?")  # "None" is a class
 _CLASS_NAME = re.compile(r"(?i)(^|[ _.-])(class|category|cluster|label|species|type)(_?id)?$")
 
 
@@ -120,10 +121,26 @@ def _whole_levels(y: Floats) -> int:
     return len(distinct) if 3 <= len(distinct) <= 12 and not (distinct % 1).any() else 0
 
 
+def _written_gaps(classes: tuple[Any, ...], positive: Any) -> list[Any]:
+    """The labels that stand for no label, as R's "NA" does. Beside "EU" and "APAC" it is a code."""
+    gaps = [c for c in classes if str(c).strip() in _NO_LABEL and c != positive]
+    rest = {str(c) for c in classes if c not in gaps}
+    answers = rest in ({"YES", "NO"}, {"TRUE", "FALSE"}, {"MALE", "FEMALE"})
+    if not answers and any(re.fullmatch("[A-Z]{2,5}", label) for label in rest):
+        gaps = [c for c in gaps if c != "NA"]
+    return gaps if len(rest) >= 2 else []
+
+
 def _classes(values: pd.Series, task: str | None, positive: Any, notes: list[str]) -> Target:
     name = str(values.name)
     codes, classes, merged = code_labels(values)
     notes += merged
+    if gaps := _written_gaps(classes, positive):
+        notes.append(
+            f"In {name!r}, {wording.listing(gaps)} is read as no value. If a class, rename it."
+        )
+        unknown = np.isin(codes, find_labels(gaps, classes))
+        codes, classes, _ = code_labels(values.mask(unknown))
     known = codes >= 0
     if len(classes) < 2:
         held = f"only {wording.listing(classes)}" if classes else "no values"

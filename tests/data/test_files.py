@@ -271,3 +271,10 @@ def test_cells_stay_as_written(save):
     assert frame.to_dict("list") == {"row": ["007", "NA"], "tag": [" é ", ""]}
     assert read_cells(save("row,tag\n")).to_dict("list") == {"row": [], "tag": []}
     assert len(read_cells(save('row,tag\na,"x\ny"\nb,\nc,\n'))) == 3
+
+
+@pytest.mark.parametrize("top", ["# logger 7\n# site A, north\n", "# site A, north, roof\n"])
+def test_comment_lines_are_not_the_header(save, top):
+    frame = read_table(save(top + "x,y\n1,2\n3,4\n5,6\n"))
+    assert frame.to_dict("list") == {"x": [1, 3, 5], "y": [2, 4, 6]}
+    assert list(read_table(save("# of rooms,price\nn,USD\n1,2\n3,4\n"))) == ["# of rooms", "price"]

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import diagwidgets as dw
+from diagwidgets.data.target import read_target
 
 LABELS = {
     "words": (lambda y: y.map({0: "No", 1: "Yes"}), "Yes"),
@@ -89,3 +90,21 @@ def test_rows_with_no_target_are_in_no_split(labels, frame):
 def test_an_unusable_target_is_refused_with_its_cause(values, keywords, cause, frame):
     with pytest.raises(dw.DataError, match=cause):
         dw.Experiment(frame.assign(y=values), "y", **keywords)
+
+
+@pytest.mark.parametrize(
+    ("labels", "kept"),
+    [
+        (["yes", "no", "NA"], 2),
+        (["MALE", "FEMALE", "NA"], 2),
+        (["EU", "APAC", "?"], 2),
+        (["EU", "APAC", "NA"], 3),
+        (["Mild", "Severe", "None"], 3),
+    ],
+)
+@pytest.mark.parametrize("dtype", [object, "category"])
+def test_a_gap_written_as_a_word_is_no_class(labels, kept, dtype):
+    target = read_target(pd.Series(labels * 10, dtype=dtype, name="answer"), None, None)
+    assert set(target.classes) == set(labels[:kept])
+    assert target.known.tolist() == [True, True, kept == 3] * 10
+    assert any("read as no value" in note for note in target.notes) == (kept == 2)

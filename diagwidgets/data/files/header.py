@@ -53,6 +53,8 @@ def find_header(
 
 def _starts_table(above: Sequence[Row], row: Row, below: Sequence[Row]) -> bool:
     """Whether the rows above this one look like a preamble, and it like their header."""
+    if below and _are_comments(above, row):
+        return True
     if not below or any(is_value(title.filled[0]) for title in above if len(title.filled) > 1):
         return False
     # A header may leave its first column unnamed.
@@ -70,6 +72,13 @@ def _starts_table(above: Sequence[Row], row: Row, below: Sequence[Row]) -> bool:
         and over_values
         and bool(np.median([len(r.filled) for r in below]) > widest - 1)
     )
+
+
+def _are_comments(above: Sequence[Row], row: Row) -> bool:
+    """Whether "#" lines stand over a row of names. One line as wide as it may be "# of rooms"."""
+    marked = all(line.text[0].startswith("#") for line in above)
+    named = not row.text[0].startswith("#") and not any(map(is_value, row.filled))
+    return marked and named and (len(above) > 1 or len(above[0].cells) != len(row.cells))
 
 
 def _check_header(header: Row, below: Sequence[Row], notes: list[str]) -> None:
