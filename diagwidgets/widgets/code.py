@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from diagwidgets.data.source import plain
 from diagwidgets.data.text import TextOptions
 from diagwidgets.experiment import Experiment
 from diagwidgets.models import Estimator
@@ -19,6 +20,10 @@ def widget_code(widget: Any, subject: Subject, options: Iterable[str]) -> str:
         chosen.append(moved)
     if widget.has_trait("positive") and subject.task == "multiclass":
         chosen.append(f"positive={subject.positive!r}")
+    if widget.has_trait("tags") and subject.tags.path is not None:
+        chosen.append(f"tags_file={str(subject.tags.path)!r}")
+    elif widget.has_trait("tags") and subject.tags.by_row:
+        chosen.append(f"tags={subject.tags.by_row!r}")
     name = type(widget).__name__
     lines, argument = ["import diagwidgets as dw", ""], "predictions"
     if isinstance(subject, Experiment):
@@ -36,16 +41,16 @@ def experiment_code(exp: Experiment) -> str:
         given = {"values": model.values, "simpler": model.simpler, "raw": model.raw}
         extra = "".join(f", {k}={v!r}" for k, v in given.items() if v is not None)
         parts.append(f"model=dw.Estimator(estimator, param={model.param!r}{extra})")
-        parts += [f"{name}={value!r}" for name, value in model.changed.items()]
+        parts += [f"{name}={plain(value)!r}" for name, value in model.changed.items()]
     else:
         parts.append(f"model=dw.{model!r}")
     if setup.chosen_metric is not None:
         parts.append(f"metric={exp.metric if setup.metric.source else repr(exp.metric)}")
     if setup.columns != setup.data.usable:
-        parts.append(f"columns={list(setup.columns)!r}")
+        parts.append(f"columns={plain(list(setup.columns))!r}")
     if setup.target_error is not None:
         parts.append(f"target_error={setup.target_error!r}")
     if setup.has_text and not setup.raw:
-        plain = vars(TextOptions())
-        parts += [f"{k}={v!r}" for k, v in vars(setup.text).items() if v != plain[k]]
+        usual = vars(TextOptions())
+        parts += [f"{k}={v!r}" for k, v in vars(setup.text).items() if v != usual[k]]
     return "exp = dw.Experiment(\n" + "".join(f"    {part},\n" for part in parts) + ")"
