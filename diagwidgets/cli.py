@@ -35,7 +35,8 @@ def _report(file: Path, output: Path, tags: Path | None = None, **settings: Any)
     if tags is not None:
         exp.tags.attach(tags.resolve(strict=True))
     exp.report(output)
-    print(exp.diagnose(), f"Wrote {output}.", sep="\n")
+    notes = [f"Note: {note}" for note in exp.notes]  # a leak, say, changes what the verdict means
+    print(exp.diagnose(), *notes, f"Wrote {output}.", sep="\n")
 
 
 def _lab(folder: Path, copy_only: bool, options: list[str]) -> int:

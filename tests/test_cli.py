@@ -111,3 +111,10 @@ def test_bad_input_gets_one_line_and_a_failing_exit(words, named, capsys):
     assert line.startswith("diagwidgets: ") and named in line
     assert out == ""
     assert sorted(path.name for path in Path().iterdir()) == ["cars.csv", "empty.csv"]
+
+
+def test_report_prints_a_leak_beside_the_verdict(tmp_path, capsys):
+    frame = dw.datasets.noisy_curve(100).frame
+    frame.assign(cents=100 * frame.y).to_csv(tmp_path / "t.csv", index=False)
+    cli.main(["report", str(tmp_path / "t.csv"), "--target", "y"])
+    assert "Note: 'cents' alone gives 'y'" in capsys.readouterr().out

@@ -60,6 +60,10 @@ class Evaluation:
             f"{wording.count(self.rows, 'row')}; a constant scores {wording.number(self.baseline)}."
         )
         text += "" if self.point is None else f" {self.point}"
+        if self.point is not None and self.point.tp + self.point.fn == 0:
+            text += (
+                " No test row is positive, so this says nothing of how well positives are found."
+            )
         if self.tuned:
             return (
                 f"{text} Look {self.looks}: the model was tuned after a look, so this may flatter."

@@ -82,6 +82,8 @@ class Slices(Sequence[Slice]):
         )
 
     def __repr__(self) -> str:
+        if not self.searched:
+            return "No slice: there are too few rows, or no columns, to search."
         rules = wording.count(self.searched, "rule")
         nothing = f"No slice: of {rules} tried, none has clearly more errors than the rest."
         return "\n".join(map(repr, self.items)) or nothing
@@ -157,7 +159,9 @@ def _one_by_one(
         left &= ~rows
         positions = np.flatnonzero(rows) if p.kept is None else p.kept[rows]
         numbers = error(rows), error(~rows), share(rows), float(np.exp(best[0]))
-        yield best[0], Slice(describe(rule), positions, *numbers, p.task == "regression")
+        # It beat the rows that were left, but "elsewhere" also holds the stronger slices.
+        if numbers[0] > numbers[1]:
+            yield best[0], Slice(describe(rule), positions, *numbers, p.task == "regression")
 
 
 def _sharpened(search: Search, rule: Rule, left: Bools) -> tuple[list[Condition], Bools]:

@@ -132,3 +132,9 @@ def test_contributions_average_to_the_metric_with_uneven_groups(name):
     each = contributions(METRICS[name], y, scores, 0.5, groups)
     assert len(each) == 25
     assert each.mean() == pytest.approx(METRICS[name](y, scores, 0.5))
+
+
+def test_a_test_set_with_no_positive_row_says_so():
+    frame = SHAPES.frame.assign(rare=np.arange(500) < 2)
+    assert "No test row is positive" in repr(dw.Experiment(frame, "rare").evaluate())
+    assert "No test row" not in repr(dw.Experiment(SHAPES).evaluate())

@@ -158,3 +158,14 @@ def test_the_search_finds_the_pair_that_brute_force_does(loans):
 )
 def test_cuts_are_round(low, high, expected):
     assert roundest(low, high) == expected
+
+
+def test_a_slice_is_never_better_than_the_rows_it_is_shown_against():
+    shop = np.repeat(["a", "b", "c"], [100, 200, 1700])
+    residuals = np.repeat([30.0, 2.0, 0.1], [100, 200, 1700])
+    residuals *= np.random.default_rng(0).uniform(0.9, 1.1, 2000)
+    residuals[100:300] *= 2.5  # 25 against 0.01 in "c", but against 50 in "a" and "c" together
+    y = np.linspace(0, 1, 2000)
+    found = dw.Predictions(y, y + residuals, rows=pd.DataFrame({"shop": shop})).slices()
+    assert found
+    assert all(s.error > s.rest_error for s in found)
