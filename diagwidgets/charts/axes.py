@@ -62,7 +62,7 @@ def data_axis(label: Any, values: Floats, pad: float = 0.06) -> Axis:
     """An axis that holds all these values."""
     values = values[np.isfinite(values)]
     low, high = (values.min(), values.max()) if len(values) else (0.0, 1.0)
-    return linear_axis(short(label, 36), low, high, pad)
+    return linear_axis(short(label, 36), float(low), float(high), pad)
 
 
 def named_axis(label: str, names: Sequence[Any], most: int = 10) -> Axis:

@@ -93,7 +93,7 @@ def heat_map(result: Sweep, answers: bool = True) -> Grid:
     rows = [", ".join(map(wording.setting, row)) for row in product(*(v for _, v in down))]
     errors = result.validation.reshape(len(rows), -1)
     shortfall = np.maximum(result.shortfall.reshape(errors.shape), 1e-300)
-    excess = np.log(shortfall / min(shortfall.min(), 1e300))
+    excess = np.log(shortfall / min(float(shortfall.min()), 1e300))
     shade = np.clip(1 - excess / np.clip(np.median(excess) * 1.5, 0.1, 3), 0, 1) ** 1.5
     badges: dict[tuple[int, ...], str] = {}
     if answers:
@@ -104,7 +104,7 @@ def heat_map(result: Sweep, answers: bool = True) -> Grid:
         f"Validation {result.setup.metric.label}",
         rows,
         [wording.setting(value) for value in values],
-        [[wording.number(error) for error in row] for row in errors],
+        [[wording.number(error) for error in row] for row in errors.tolist()],
         shade,
         ", ".join(setting_name(result.setup, n) for n, _ in down),
         setting_name(result.setup, name),

@@ -190,7 +190,7 @@ def _number(name: Any, present: Floats, rows: int) -> Number:
         fill = float(np.median(present))
         filled = np.append(present, np.full(rows - len(present), fill))
     # Squares of 1e200 or 1e-200 are out of range. Scaling by a power of two loses no digit.
-    unit = 2.0 ** (math.frexp(max(-filled.min(), filled.max(), 1e-300))[1] - 1)
+    unit = 2.0 ** (math.frexp(max(-float(filled.min()), float(filled.max()), 1e-300))[1] - 1)
     scaled = filled * (1 / unit)
     mean = float(scaled.mean())
     scaled -= mean
@@ -219,7 +219,7 @@ def _codes(column: Column, aspect: str, rows: Ints) -> Array:
         codes = hours.astype("datetime64[h]").astype("datetime64[M]").astype(np.int64) % 12
     else:
         codes = hours % 24 if aspect == "hour" else hours // 24 % 7
-    return np.where(gaps, -1, codes)
+    return np.asarray(np.where(gaps, -1, codes))
 
 
 def _indicators(column: Column, aspect: str, rows: Ints) -> Indicators | None:

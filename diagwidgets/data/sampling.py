@@ -30,8 +30,8 @@ def shuffle(
     # The k-th of a class's c rows goes (k + ½) / c of the way along.
     counts = np.bincount(classes)
     rows = rows[np.argsort(classes[rows].astype(np.int16), kind="stable")]
-    along = np.concatenate([(np.arange(c) + 0.5) / max(c, 1) for c in counts])
-    return rows[np.argsort(along, kind="stable")]
+    along = np.concatenate([(np.arange(c) + 0.5) / max(c, 1) for c in counts.tolist()])
+    return np.asarray(rows[np.argsort(along, kind="stable")])
 
 
 def one_of_each_first(order: Ints, classes: Ints) -> Ints:

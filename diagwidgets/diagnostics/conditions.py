@@ -110,8 +110,8 @@ def _cuts(column: Column, present: Floats) -> Iterator[tuple[Condition, Conditio
     if column.kind == "boolean":
         yield Condition(column, "is false"), Condition(column, "is true"), 0.5
     elif len(distinct) == 2 and np.isin(present, distinct).all() and column.kind == "number":
-        low, high = (Condition(column, f"= {_label(column, value)}") for value in distinct)
-        yield low, high, distinct[1]
+        low, high = (Condition(column, f"= {_label(column, value)}") for value in distinct.tolist())
+        yield low, high, float(distinct[1])
     elif len(distinct) >= 2:
         cuts = distinct[1:]
         if len(distinct) > len(_QUANTILES) + 1:

@@ -63,7 +63,7 @@ class Evidence:
     @property
     def underfits(self) -> bool:
         """Whether the model falls short of the reference even on the rows that it has seen."""
-        bias = self.train - self.reference.mean()
+        bias = self.train - float(self.reference.mean())
         if self.reference_train is None:
             noise = 1.65 * standard_error(self.inner.seen)
             return bool(bias > max(MATERIAL * self.train, noise) and self.excess.mean() > 0)
@@ -101,11 +101,12 @@ class Evidence:
         """One of ``VERDICTS``."""
         if self.underfits:
             # Where loosening this very model is the best cure, its variance is not the trouble.
-            bar = max(_SECOND_FAULT * self.inner.unseen.mean(), self._negligible)
+            bar = max(_SECOND_FAULT * float(self.inner.unseen.mean()), self._negligible)
             return (
                 "both" if _exceeds(self.gap, bar) and not self.wants_less_penalty else "high bias"
             )
-        if self.has_gap and self.unseen - self.train > max(self.train - self.reference.mean(), 0):
+        bias = self.train - float(self.reference.mean())
+        if self.has_gap and self.unseen - self.train > max(bias, 0):
             return "high variance"
         value, _, high = mean_interval(self.excess, 0.8)
         limit = self.material / (2 if self._fits_worse else 1)

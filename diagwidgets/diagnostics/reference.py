@@ -66,7 +66,7 @@ def _panel(base: Setup) -> Iterator[_Member]:
     problem, found = design(base, 0).problem, encoder(base, 0)
     if found.width == 0:
         return
-    yield _Member("a linear model", base.model, _LAMS, len(base.split.fitted))
+    yield _Member("a linear model", base.model, (*_LAMS, 3000.0), len(base.split.fitted))
     if not isinstance(problem.x, np.ndarray):
         return
     for degree in (2, 3, 5, 8):

@@ -112,8 +112,8 @@ class Search:
             counts[:, mine, mine] = np.triu((first * table) @ first.T, 1)
             for j, (_, second, _) in enumerate(self._bundles[i + 1 :], i + 1):
                 other = second.shape[1]
-                table = np.bincount(own * other + codes[j], minlength=2 * size * other)
-                cells = table.reshape(2, size, other).astype(np.float32)
+                flat = np.bincount(own * other + codes[j], minlength=2 * size * other)
+                cells = flat.reshape(2, size, other).astype(np.float32)
                 counts[:, mine, ends[j] : ends[j + 1]] = first @ cells @ second.T
         return counts
 

@@ -192,7 +192,7 @@ def _best_cut(part: Condition, search: Search, others: Bools, left: Bools) -> fl
     if best == 0 or strengths[best] == 0:
         return float(part.cut or 0)
     weaker = np.flatnonzero(strengths < strengths[best] - 1)
-    first = max(weaker[weaker < best].max(initial=0) + 1, 1)
+    first = int(weaker[weaker < best].max(initial=0)) + 1
     last = weaker[weaker > best].min(initial=len(cuts)) - 1
     # Any cut above one value and up to the next parts the rows alike; whole numbers stay whole.
     whole = not np.any(cuts % 1)

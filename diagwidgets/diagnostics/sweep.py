@@ -80,7 +80,7 @@ class Sweep(ReadOnly):
     def shortfall(self) -> Floats:
         """Validation error turned so that lower is better; ∞ where it is undefined."""
         shortfall = self.setup.metric.shortfall(self.validation)
-        return np.where(np.isnan(shortfall), np.inf, shortfall)
+        return np.asarray(np.where(np.isnan(shortfall), np.inf, shortfall))
 
     def _simplest_within(self, slack: float) -> tuple[int, ...]:
         """The model's size decides before its λ; where neither does, validation error."""

@@ -77,7 +77,7 @@ def choose_terms(x: Floats, numeric: int, y: Floats, classify: bool) -> Terms:
         i, k = _shortlist(factors, table, squares, residual, doubt)
         columns = factors[i].T.astype(float) * table[:, k]
         columns = (columns - columns.mean(axis=0)) / (columns.std(axis=0) + 1e-300)
-        ridge = 1.0 if classify else 1e-6 * weights.sum()
+        ridge = 1.0 if classify else 1e-6 * float(weights.sum())
         new = _unexplained(columns, basis, weights, ridge)
         step = residual @ new / (weights @ new**2 + ridge)
         gain = _logistic_gain(basis @ theta, y, new, step) if classify else step * (residual @ new)
@@ -133,7 +133,7 @@ def _logistic_gain(z: Floats, y: Floats, new: Floats, step: Floats) -> Floats:
     start, change = (sign * z).astype(np.float32), (new.T * step[:, None] * sign).astype(np.float32)
 
     def loss(margin: Floats) -> Floats:
-        each = np.maximum(margin, 0) + np.log1p(np.exp(-np.minimum(np.abs(margin), 30)))
+        each = np.maximum(margin, 0) + np.log1p(np.exp(-np.abs(margin).clip(max=30)))
         return np.asarray(each.sum(axis=-1, dtype=float))
 
     after = [2 * loss(start + part * change) + (part * step) ** 2 for part in (0.4, 1.0)]

@@ -73,7 +73,7 @@ def loss_interval(losses: Floats) -> Estimate:
     if not (error > 1e-9 * mean > 0):
         return Estimate(mean, mean - error, mean + error)
     error *= stdtrit(n - 1, 0.975) / ndtri(0.975)  # the spread is itself an estimate
-    worst = (losses.max() - mean) / n
+    worst = (float(losses.max()) - mean) / n
 
     def quantile(centre: float, variance: float, q: float) -> float:
         return float(gammaincinv(centre**2 / variance, q) * variance / centre)

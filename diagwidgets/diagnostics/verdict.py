@@ -11,9 +11,10 @@ import pandas as pd
 
 from diagwidgets import wording
 from diagwidgets.diagnostics.cache import cached
-from diagwidgets.diagnostics.evidence import Evidence
+from diagwidgets.diagnostics.evidence import MATERIAL, Evidence
 from diagwidgets.diagnostics.fit import (
     constant_errors,
+    scored,
     training_error,
     validation_error,
     validation_errors,
@@ -25,6 +26,7 @@ from diagwidgets.diagnostics.setup import Setup
 from diagwidgets.diagnostics.uncertainty import mean_interval
 
 VERDICTS = ("high bias", "high variance", "both", "good fit", "inconclusive")
+FEWEST = 5  # validation rows of the rarer of two classes, below which no fit is called good
 SIGNAL = 0.05  # of a constant's error: the least gain that shows the features to hold something
 
 
@@ -86,6 +88,8 @@ def diagnose(setup: Setup) -> Diagnosis:
     no_signal = _no_signal(setup)
     if no_signal and verdict == "good fit" and target is None:
         verdict = "inconclusive"  # matching a panel that found nothing is no achievement
+    if verdict == "good fit" and _too_rare(setup):
+        verdict = "inconclusive"
     found = Diagnosis(
         verdict=verdict,
         explanation="",
@@ -126,6 +130,11 @@ def gather(setup: Setup) -> Evidence | None:
     return replace(evidence, reference=goal, reference_train=None, wants_less_penalty=False)
 
 
+def _too_rare(setup: Setup) -> bool:
+    y = setup.data.target.y[scored(setup).rows]
+    return setup.data.target.task == "binary" and np.bincount(y, minlength=2).min().item() < FEWEST
+
+
 def _no_signal(setup: Setup) -> bool:
     """Whether neither the model nor the panel beats a constant by much, and beyond noise."""
     constant = constant_errors(setup)
@@ -164,7 +173,12 @@ def _explain(d: Diagnosis, evidence: Evidence | None, targeted: bool) -> str:
             f"On held-out training rows, {what} ({inner}) is well behind training ({train}): "
             "try more data or a simpler model."
         )
-    unseen = f"validation ({held})" if d.variance > 0 else f"held-out {what} ({inner})"
+    if d.verdict == "good fit" and d.bias + d.variance > MATERIAL * evidence.unseen:
+        return (
+            f"Validation {what} ({held}) trails {goal} by little, beside a constant ({baseline})."
+        )
+    shown = d.variance > evidence.material
+    unseen = f"validation ({held})" if shown else f"held-out {what} ({inner})"
     near = "close to" if d.bias + d.variance > 0 else "no worse than"
     return {
         "high bias": f"Even training {what} ({train}) is worse than {goal}: "

@@ -29,7 +29,7 @@ class CommonBlock:
         # [1, x] · standardise is [1, (x − mean) · factor].
         standardise = np.diag(np.append(1, batch.factor[0, 0, chosen]))
         standardise[0, 1:] = -(batch.mean * batch.factor)[0, 0, chosen]
-        self.columns = np.append(0, chosen + 1)
+        self.columns = np.r_[0, chosen + 1]
         self.values, self.vectors = np.linalg.eigh(standardise.T @ gram @ standardise)
 
     def guide(self, ridge: Floats, diagonal: Floats) -> Callable[[Floats], Floats]:

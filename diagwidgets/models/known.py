@@ -30,7 +30,9 @@ def known_knob(name: str) -> tuple[tuple[Any, ...] | None, str | None]:
 def find_param(params: dict[str, Any]) -> str | None:
     """The most telling known parameter, from a Pipeline's last step if several steps have it."""
     taken = searched(params)
-    free = [name for name in reversed(params) if name not in taken]
+    # scikit-learn marks a parameter that another has replaced, as alpha has replaced C.
+    retired = {k for k, v in params.items() if isinstance(v, str) and v == "deprecated"}
+    free = [name for name in reversed(params) if name not in taken | retired]
     for known in _KNOWN:
         for name in free:
             step = name.removesuffix(known)

@@ -95,7 +95,7 @@ def _sparse_ridge(problem: Problem, subsets: Subsets, lams: Floats) -> Floats:
                 x[:, used].toarray(), problem.y[rows], int(np.sum(used < problem.scaled))
             )
             found = solve_ridge(part, Subsets.whole(size), lams)[0][0, 0]
-            weights[i, r][:, np.append(0, used + 1)] = found
+            weights[i, r][:, np.r_[0, used + 1]] = found
         if whole:
             weights[i] = weights[i, 0]
     if few < len(sizes):

@@ -31,7 +31,7 @@ def minimise(
     ridge = lams[:, None, None] * (np.arange(theta.shape[2]) > 0)
     # Errors in the logits cancel over many rows, but on a few they all show in J.
     tolerance = TOLERANCE * min(max((batch.rows / 1000) ** 0.5, 0.2), 2)
-    tolerance = tolerance if classify else 1e-11 * (y.std() + 1e-300)
+    tolerance = tolerance if classify else 1e-11 * (float(y.std()) + 1e-300)
     # θ can run away without a penalty, and the intercept can if the subset lacks a class.
     loose = classify & (free | (y.min(axis=2) == y.max(axis=2)).any(axis=1))
 
@@ -96,7 +96,8 @@ def _some(values: Floats, fits: Bools) -> Floats:
 def _allowed_error(batch: Batch, tolerance: float, classify: bool, step: Floats) -> Floats:
     """Newton's step is itself off by about its square, so a finer solve would be wasted."""
     size = batch.reach(step) + 1e-300
-    return np.minimum(np.maximum(tolerance / size, size if classify else 1e-5) / 2, 0.2)
+    error: Floats = np.maximum(tolerance / size, size if classify else 1e-5) / 2
+    return error.clip(max=0.2)
 
 
 def _softmax_bend(p: Floats, dz: Floats) -> Floats:

@@ -124,7 +124,7 @@ class ErrorAnalysisTable(PredictionsWidget):
         elif where is not None:
             chosen = np.atleast_1d(where(self.result) if callable(where) else where)
             if chosen.dtype.kind in "iu" or not chosen.size:
-                return chosen.astype(int)
+                return np.asarray(chosen, dtype=int)
             if chosen.dtype != bool or chosen.shape != rows.shape:
                 raise ValueError(
                     "where= must give positions, or a True or False for each of the "

@@ -172,7 +172,7 @@ class Listing:
         """How many mistakes there are, where they gather, and what the last change did."""
         p, n, text = self.p, int(self.wrong.sum()), ""
         if p.task == "regression":
-            share = wording.percent(p.loss[self.wrong].sum() / max(p.loss.sum(), 1e-300))
+            share = wording.percent(float(p.loss[self.wrong].sum() / (p.loss.sum() or 1)))
             title = f"The {n:,} largest of {len(p):,} residuals hold {share} of the squared error."
         else:
             at = f" at threshold {wording.number(p.threshold)}" if p.task == "binary" else ""

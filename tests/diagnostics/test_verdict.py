@@ -176,3 +176,21 @@ def test_high_variance_quotes_the_rows_that_show_the_gap():
     assert found.verdict == "high variance" and found.validation < 1.2 * found.train
     held_out, train = map(float, re.findall(r"\(([\d.]+)\)", found.explanation))
     assert "held-out" in found.explanation and held_out > 1.5 * train
+
+
+def test_a_handful_of_positives_never_makes_a_good_fit():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(500, 1))
+    verdicts = {}
+    for positives in (4, 100):
+        y = np.arange(500) < positives
+        exp = dw.Experiment(x + 2.5 * y[:, None], y, metric="roc_auc", folds=3)
+        verdicts[positives] = exp.diagnose().verdict
+    assert verdicts == {4: "inconclusive", 100: "good fit"}
+
+
+def test_an_error_many_times_the_reference_is_not_called_close():
+    x = np.random.default_rng(0).normal(size=(200, 3))
+    found = dw.Experiment(x, x.sum(axis=1), lam=3).diagnose()
+    assert found.verdict == "good fit" and found.validation > 100 * found.reference
+    assert "close" not in found.explanation and "constant" in found.explanation

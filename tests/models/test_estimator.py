@@ -18,6 +18,7 @@ from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 from sklearn.svm import SVC
 
 import diagwidgets as dw
+from diagwidgets.models.known import find_param
 
 PENGUINS = dw.datasets.penguins()
 MOONS = dw.datasets.shapes(n=150)
@@ -195,3 +196,8 @@ def test_a_level_that_a_subset_lacks_is_no_failure(encoder):
     frame.loc[99, "shop"] = "new"  # the user's own fit would fail on this one too
     with pytest.raises(dw.FitError, match="handle_unknown"):
         dw.Experiment(frame, "y", model=model, split=part).predictions()
+
+
+def test_a_retired_parameter_is_not_the_one_that_is_driven():
+    assert find_param({"C": "deprecated", "alpha": 1.0}) == "alpha"
+    assert find_param({"C": 2.0, "alpha": 1.0}) == "C"

@@ -131,7 +131,7 @@ def _is_clear(result: Sweep) -> bool:
         len(_good(result)) <= 4
         and all(faults.values())
         and sum(map(len, faults.values())) >= 3
-        and errors.max() < 300 * errors.min()
+        and bool(errors.max() < 300 * errors.min())
     )
 
 
