@@ -2,24 +2,19 @@
 
 import tempfile
 from pathlib import Path
-from time import monotonic
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 import traitlets
 
-from diagwidgets import wording
 from diagwidgets.charts.results import chart_of
-from diagwidgets.charts.sweeps import setting_name
 from diagwidgets.data.files import read_table
-from diagwidgets.data.text import TEXT_OPTIONS
-from diagwidgets.diagnostics.fit import validation_error
 from diagwidgets.diagnostics.remedies import Remedies
-from diagwidgets.diagnostics.setup import Setup
 from diagwidgets.diagnostics.verdict import Diagnosis
 from diagwidgets.experiment import Experiment
 from diagwidgets.models import NeuralNetwork
 from diagwidgets.widgets.error_table import ErrorAnalysisTable
+from diagwidgets.widgets.history import History
 from diagwidgets.widgets.html import render
 from diagwidgets.widgets.lambda_slider import LambdaSlider
 from diagwidgets.widgets.learning_curve_explorer import LearningCurveExplorer
@@ -44,14 +39,6 @@ _WIDGETS: dict[str, type[Widget]] = {
     "errors": ErrorAnalysisTable,
 }
 UPLOAD_LIMIT = 200_000_000  # bytes
-_ONE_DRAG = 1.5  # seconds; quicker changes to one setting count as one step
-
-
-class _Step(NamedTuple):
-    setup: Setup
-    change: str
-    names: frozenset[str]
-    when: float
 
 
 class Workbench(Widget):
@@ -72,7 +59,7 @@ class Workbench(Widget):
     ) -> None:
         self._tags_file = tags_file
         self._views: dict[str, Widget] = {}
-        self._steps: list[_Step] = []
+        self._history = History()
         self._received = bytearray()
         self._upload: tuple[str, bytes | pd.DataFrame] | None = None
         self._target: Any = None  # chosen in the browser, and not yet acted on
@@ -100,12 +87,11 @@ class Workbench(Widget):
     @property
     def history(self) -> pd.DataFrame:
         """What was tried, in order, with its validation score."""
-        rows = [(s.change, s.setup.metric.name, validation_error(s.setup)) for s in self._steps]
-        return pd.DataFrame(rows, columns=["change", "metric", "validation"])
+        return self._history.to_frame()
 
     def go_back(self, step: int) -> None:
         """Return to the settings of a row of ``history``."""
-        self._subject.update(**_restorable(self._steps[step].setup))
+        self._subject.update(**self._history.settings(step))
 
     def close(self) -> None:
         """Close the Workbench and the widgets in its tabs."""
@@ -158,19 +144,8 @@ class Workbench(Widget):
     def _refresh(self) -> None:
         self._pause_hidden()
         if self._subject is not None:
-            self._record(self._subject.setup)
+            self._history.record(self._subject.setup, from_browser.get())
         super()._refresh()
-
-    def _record(self, setup: Setup) -> None:
-        steps = self._steps
-        if steps and steps[-1].setup.score_key() == setup.score_key():
-            return
-        changed = _difference(steps[-1].setup, setup) if steps else {}
-        dragging = from_browser.get() and len(steps) > 1 and steps[-1].names == changed.keys()
-        if dragging and monotonic() - steps[-1].when < _ONE_DRAG:
-            steps.pop()
-        text = ", ".join(changed.values()) or f"Start: {setup.model!r}"
-        steps.append(_Step(setup, text, frozenset(changed), monotonic()))
 
     def _compose(self) -> Scene:
         if self._subject is None and not self._start():
@@ -226,7 +201,7 @@ class Workbench(Widget):
         self._subject = exp = Experiment(content, target)
         exp.name, exp.arguments[0] = name, repr(name)
         self._prepare()
-        self._record(exp.setup)
+        self._history.record(exp.setup)
         exp.observe(self._refresh)
         return True
 
@@ -271,35 +246,6 @@ class Workbench(Widget):
 
     def _on_text(self, name: str, value: bool) -> None:
         self._subject.update(**{name: value})
-
-
-def _restorable(setup: Setup) -> dict[str, Any]:
-    """The settings that bring a Setup back."""
-    names = ("model", "metric", "target_error", *TEXT_OPTIONS, *["columns"] * bool(setup.columns))
-    return {name: value for name, value in setup.settings().items() if name in names}
-
-
-def _difference(old: Setup, new: Setup) -> dict[str, str]:
-    """Each setting that differs, in words."""
-    before, after = old.settings(), new.settings()
-    hidden = (
-        "model",
-        "target_error",
-        "width",
-        "layers",
-        "columns",
-        *["lam"] * (not new.model.batched),
-    )
-    names = [
-        n for n in after if n in before and n not in hidden and repr(before[n]) != repr(after[n])
-    ]
-    said = {n: f"{setting_name(new, n)} = {wording.setting(after[n])}" for n in names}
-    if type(old.model) is not type(new.model) or not (said or old.model == new.model):
-        said = {"model": repr(new.model)}
-    for verb, a, b in (("add", new.columns, old.columns), ("drop", old.columns, new.columns)):
-        if moved := [name for name in a if name not in b]:
-            said[f"{verb} {moved}"] = f"{verb} {wording.listing(moved, 3)}"
-    return said
 
 
 def _column_facts(exp: Experiment) -> list[dict[str, Any]]:
