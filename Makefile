@@ -9,8 +9,9 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: lab test lint unit lessons browser chromium notebooks bench calibration
 
+# In a container the only user is often root. The server still takes a token, and only on localhost.
 lab: $(VENV)/.lab
-	$(BIN)/jupyter lab notebooks/00-tour.ipynb
+	$(BIN)/jupyter lab --allow-root notebooks/00-tour.ipynb
 
 test: lint unit lessons browser
 
