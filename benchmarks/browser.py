@@ -12,7 +12,7 @@ from tests.browser.driver import Server, chromium
 from tests.browser.looking import slider
 
 IMPORTS = f"""
-import sys; sys.path.append({str(Path(__file__).parents[1])!r})
+import os, sys; os.environ.pop("TQDM_DISABLE", None); sys.path.append({str(Path(__file__).parents[1])!r})
 import numpy as np, diagwidgets as dw; from diagwidgets import datasets
 from benchmarks.tables import mixed
 cars = datasets.auto_mpg().only("horsepower")
@@ -133,7 +133,7 @@ def cells(lab):
                 lab.page.wait_for_timeout(300)
                 runs.append(lab.page.evaluate(RUN, [f"w = dw.{name}({data}); w", selector]))
             first, drawn = map(median, zip(*runs, strict=True))
-            found.append(f"{drawn:,.0f}" + f" (a bar at {first:,.0f})" * (drawn - first > 500))
+            found.append(f"{drawn:,.0f}" + f" (a bar at {first:,.0f})" * (drawn - first > 200))
         print(f"| {data} |", " | ".join(found), "|")
 
 

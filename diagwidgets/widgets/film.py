@@ -48,6 +48,8 @@ class Film:
         self.setup, self.plan, self.roomy = setup, plan, roomy
         self.lams: tuple[Any, ...] = stops(setup, "lam") if "lam" in setup.model.knobs else (None,)
         self.shots: dict[int, Shot] = {}
+        for work in steps([self._curve, *[diagnose] * plan.view.forecast], "Diagnosing"):
+            work(setup)  # under one progress bar; what follows finds the results in the cache
         curve = self._curve(setup)
         assert curve.previews is not None
         reference = diagnose(setup).reference if plan.view.forecast else None
