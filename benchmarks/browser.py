@@ -12,7 +12,8 @@ from tests.browser.driver import Server, chromium
 from tests.browser.looking import slider
 
 IMPORTS = f"""
-import os, sys; os.environ.pop("TQDM_DISABLE", None); sys.path.append({str(Path(__file__).parents[1])!r})
+import os, sys; os.environ.pop("TQDM_DISABLE", None)
+sys.path.append({str(Path(__file__).parents[1])!r})
 import numpy as np, diagwidgets as dw; from diagwidgets import datasets
 from benchmarks.tables import mixed
 cars = datasets.auto_mpg().only("horsepower")
