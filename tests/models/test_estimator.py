@@ -106,7 +106,7 @@ def test_the_users_estimator_is_never_touched():
     [
         (Ridge(), "alpha", "high"),
         (SVC(), "C", "low"),
-        (pipeline(), "logisticregression__C", "low"),
+        (make_pipeline(StandardScaler(), SVC()), "svc__C", "low"),
         (GradientBoostingRegressor(), "max_depth", "low"),
         (GridSearchCV(SVC(), {"C": [1, 2]}), "estimator__gamma", "low"),
     ],
