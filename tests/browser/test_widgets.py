@@ -201,8 +201,11 @@ def test_digits_show_as_pictures_and_the_matrix_filters(lab):
     expect(table.locator(".dw-pager")).to_contain_text("3 taken for 3")
 
 
-def test_the_widgets_survive_a_page_reload(lab):
+def test_the_widgets_survive_a_page_reload(server):
+    # A kernel of its own: ipywidgets allows a few seconds to restore all that a kernel holds.
+    lab = server.open(server.write("pass"))
     lab.show(
+        "import diagwidgets as dw; from diagwidgets import datasets\n"
         "exp = dw.Experiment(datasets.shapes(), degree=3)\n"
         "display(dw.LearningCurveExplorer(exp), dw.LambdaSlider(exp), dw.PRThresholdDial(exp))\n"
         "dw.Workbench(exp).close()\n"
@@ -221,3 +224,5 @@ def test_the_widgets_survive_a_page_reload(lab):
     slider(widget, "Lambda").press("Home")
     expect(fit).not_to_have_attribute("d", before)
     until(lambda: lab.value("exp.model.lam") == 0)
+    assert lab.errors == []
+    lab.close()

@@ -19,7 +19,8 @@ function morph(node, wanted, force) {
 function patch(old, next, force) {
   const { value, checked } = next;
   const typing = old === document.activeElement && old.matches("input") && old.dataset.key === next.dataset.key;
-  const keep = typing && !force && old.getAttribute("value") === next.getAttribute("value");
+  // Python has not heard of this edit yet, so what it sent must not undo it.
+  const keep = typing && !force && ["value", "checked"].every((a) => old.getAttribute(a) === next.getAttribute(a));
   for (const { name } of [...old.attributes]) {
     if (name !== "open" && !next.hasAttribute(name)) old.removeAttribute(name);
   }
@@ -27,8 +28,9 @@ function patch(old, next, force) {
     if (old.getAttribute(name) !== value) old.setAttribute(name, value);
   }
   morph(old, next, force);
+  if (keep) return;
   if (old.type === "checkbox") old.checked = checked;
-  else if (old.matches("input:not([type=file]), select:not([data-wait])") && !keep) old.value = value;
+  else if (old.matches("input:not([type=file]), select:not([data-wait])")) old.value = value;
 }
 
 // The element that an arrow key leads to, among a table's cells or a row of tabs.
