@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from diagwidgets import datasets
 from diagwidgets.data.errors import DataError
 from diagwidgets.data.files import read_table
-from diagwidgets.data.mail import read_mail
+from diagwidgets.data.files.mail import read_mail
 from diagwidgets.diagnostics.predictions import Predictions
-from diagwidgets.diagnostics.uncertainty import Estimate
-from diagwidgets.experiment import Experiment
+from diagwidgets.evaluation.intervals import Estimate
+from diagwidgets.experiment.experiment import Experiment
 from diagwidgets.models import (
     Estimator,
     FitError,

@@ -10,7 +10,7 @@ import numpy as np
 from diagwidgets import wording
 from diagwidgets.arrays import Floats
 from diagwidgets.charts.chart import Axis
-from diagwidgets.diagnostics.metrics import Metric
+from diagwidgets.evaluation.metrics import Metric
 
 
 def short(label: Any, most: int = 12) -> str:

@@ -10,8 +10,8 @@ from contourpy import contour_generator
 from diagwidgets.arrays import Floats, Ints
 from diagwidgets.charts.axes import data_axis, linear_axis, named_axis, short
 from diagwidgets.charts.chart import Chart, Mark, Style, strands, upright
-from diagwidgets.diagnostics.preview import Preview
-from diagwidgets.diagnostics.setup import Setup
+from diagwidgets.evaluation.preview import Preview
+from diagwidgets.evaluation.setup import Setup
 
 FIT = Style("line", "ink", 2.2)
 _TRAIN = Style("points", "train", 5.5, 0.75)
@@ -89,7 +89,7 @@ def _boundary(setup: Setup, shown: Preview) -> FitPicture:
 
     def moving(scores: Floats, size: int) -> dict[str, Mark]:
         if scores.ndim == 1:
-            leads = [scores - setup.cut]
+            leads = [scores - setup.default_threshold]
         else:  # each class's lead over the best of the others
             leads = [
                 scores[:, c] - np.delete(scores, c, axis=1).max(axis=1) for c in range(len(classes))
@@ -153,5 +153,5 @@ def _by_class(setup: Setup, shown: Preview, all_scores: Floats) -> FitPicture:
             marks[name] = Mark(own, y + side * jitter[: len(y)], style, text)
         return marks
 
-    marks = {"cut": upright(setup.cut, up, _GUIDE)} if binary else {}
+    marks = {"cut": upright(setup.default_threshold, up, _GUIDE)} if binary else {}
     return FitPicture(Chart("Scores by class", across, up, marks), moving)

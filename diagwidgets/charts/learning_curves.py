@@ -7,10 +7,10 @@ import numpy as np
 from diagwidgets.arrays import Floats
 from diagwidgets.charts.axes import error_axis, linear_axis, log_axis
 from diagwidgets.charts.chart import TRAIN, VALIDATION, Chart, Mark, Style, band, strands
-from diagwidgets.diagnostics.fit import constant_errors
-from diagwidgets.diagnostics.forecast import quantiles
-from diagwidgets.diagnostics.learning_curve import LearningCurve
-from diagwidgets.diagnostics.verdict import Diagnosis
+from diagwidgets.diagnostics.curves.forecast import quantiles
+from diagwidgets.diagnostics.curves.learning_curve import LearningCurve
+from diagwidgets.diagnostics.verdict.diagnosis import Diagnosis
+from diagwidgets.evaluation.fit import constant_errors
 
 
 @dataclass(frozen=True)

@@ -13,18 +13,18 @@ from diagwidgets.charts.chart import Axis, Chart, Grid, Mark, Style, upright
 from diagwidgets.charts.fits import fit_picture
 from diagwidgets.charts.learning_curves import learning_curve_chart
 from diagwidgets.charts.sweeps import heat_map, sweep_chart
-from diagwidgets.diagnostics.decomposition import Decomposition
-from diagwidgets.diagnostics.design import final_fold
-from diagwidgets.diagnostics.evaluation import Evaluation
-from diagwidgets.diagnostics.fit import Fit
-from diagwidgets.diagnostics.learning_curve import LearningCurve
+from diagwidgets.diagnostics.curves.decomposition import Decomposition
+from diagwidgets.diagnostics.curves.learning_curve import LearningCurve
+from diagwidgets.diagnostics.curves.sweep import Sweep
+from diagwidgets.diagnostics.final_score import Evaluation
 from diagwidgets.diagnostics.predictions import Predictions
-from diagwidgets.diagnostics.preview import preview
-from diagwidgets.diagnostics.remedies import Remedies
-from diagwidgets.diagnostics.slices import Slices
-from diagwidgets.diagnostics.sweep import Sweep
-from diagwidgets.diagnostics.thresholds import OperatingPoint, ThresholdCurve
-from diagwidgets.diagnostics.verdict import Diagnosis
+from diagwidgets.diagnostics.remedies.remedy import Remedies
+from diagwidgets.diagnostics.slices.search import Slices
+from diagwidgets.diagnostics.thresholds.curve import OperatingPoint, ThresholdCurve
+from diagwidgets.diagnostics.verdict.diagnosis import Diagnosis
+from diagwidgets.evaluation.fit import Fit
+from diagwidgets.evaluation.matrices import final_fold
+from diagwidgets.evaluation.preview import preview
 
 MOST_CLASSES = 20  # in a confusion matrix
 

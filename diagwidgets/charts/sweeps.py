@@ -20,16 +20,9 @@ from diagwidgets.charts.chart import (
     band,
     strands,
 )
-from diagwidgets.diagnostics.design import design, encoder
-from diagwidgets.diagnostics.fit import constant_errors
-from diagwidgets.diagnostics.setup import Setup
-from diagwidgets.diagnostics.sweep import Sweep, complexity, simpler_end
-
-
-def setting_name(setup: Setup, name: str) -> str:
-    """What a setting is called on a chart: λ, or an estimator's own name for it."""
-    knob = setup.model.knobs.get(name)
-    return wording.parameter(name if knob is None else knob.name)
+from diagwidgets.diagnostics.curves.sweep import Sweep, complexity, simpler_end
+from diagwidgets.evaluation.fit import constant_errors
+from diagwidgets.evaluation.matrices import design, encoder
 
 
 def sweep_axis(result: Sweep) -> tuple[Axis, Floats]:
@@ -37,7 +30,7 @@ def sweep_axis(result: Sweep) -> tuple[Axis, Floats]:
     ((name, values),) = result.grid.items()
     arrow = {"high": "{}  (simpler model →)", "low": "(← simpler model)  {}"}
     label = arrow.get(simpler_end(result.setup, name) or "", "{}")
-    return setting_axis(label.format(setting_name(result.setup, name)), values)
+    return setting_axis(label.format(result.setup.model.label(name)), values)
 
 
 def sweep_chart(result: Sweep, answers: bool = True, log: bool = False) -> Chart:
@@ -60,7 +53,7 @@ def sweep_chart(result: Sweep, answers: bool = True, log: bool = False) -> Chart
             ("best", result.best_cell, Style("points", "ink", 9)),
         ):
             marks[label] = Mark([at[cell]], [result.validation[cell]], style, label)
-    return Chart(f"Error against {setting_name(setup, name)}", across, up, marks)
+    return Chart(f"Error against {setup.model.label(name)}", across, up, marks)
 
 
 def _regions(
@@ -106,8 +99,8 @@ def heat_map(result: Sweep, answers: bool = True) -> Grid:
         [wording.setting(value) for value in values],
         [[wording.number(error) for error in row] for row in errors.tolist()],
         shade,
-        ", ".join(setting_name(result.setup, n) for n, _ in down),
-        setting_name(result.setup, name),
+        ", ".join(result.setup.model.label(n) for n, _ in down),
+        result.setup.model.label(name),
         badges,
     )
 

@@ -9,8 +9,8 @@ from diagwidgets import wording
 from diagwidgets.arrays import Floats
 from diagwidgets.charts.axes import linear_axis, log_axis, short
 from diagwidgets.charts.chart import Axis, Chart, Grid, Mark, Style, band, upright
-from diagwidgets.diagnostics.ranking import Ranked, ratio
-from diagwidgets.diagnostics.thresholds import OperatingPoint, ThresholdCurve
+from diagwidgets.diagnostics.thresholds.curve import OperatingPoint, ThresholdCurve
+from diagwidgets.evaluation.ranking import Ranked, ratio
 
 CELLS: dict[tuple[int, ...], str] = {(0, 0): "tp", (0, 1): "fn", (1, 0): "fp", (1, 1): "tn"}
 CELL_NAMES = {"tp": "found", "fn": "missed", "fp": "false alarms", "tn": "rightly cleared"}

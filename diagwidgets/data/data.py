@@ -9,13 +9,13 @@ import pandas as pd
 
 from diagwidgets import wording
 from diagwidgets.arrays import Ints
-from diagwidgets.data.columns import Column, type_column
+from diagwidgets.data.columns.column import Column, type_column
+from diagwidgets.data.columns.kinds import KINDS
+from diagwidgets.data.columns.labels import code_labels
+from diagwidgets.data.encoding.text import count_words
 from diagwidgets.data.errors import DataError
-from diagwidgets.data.kinds import KINDS
-from diagwidgets.data.labels import code_labels
 from diagwidgets.data.table import Table
 from diagwidgets.data.target import Target
-from diagwidgets.data.text import count_words
 
 
 @dataclass(frozen=True, eq=False, repr=False)

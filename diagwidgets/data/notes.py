@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from diagwidgets import wording
-from diagwidgets.data.columns import Column
+from diagwidgets.data.columns.column import Column
 from diagwidgets.data.data import Data
-from diagwidgets.data.encoding import FEW_LEVELS, Encoder
-from diagwidgets.data.leaks import copied_rows, giveaways
-from diagwidgets.data.split import Split
+from diagwidgets.data.encoding.encoder import FEW_LEVELS, Encoder
+from diagwidgets.data.splitting.leaks import copied_rows, giveaways
+from diagwidgets.data.splitting.split import Split
 
 __all__ = ["column_notes", "data_notes", "encoding_notes", "giveaway_note", "giveaways"]
 

@@ -8,12 +8,12 @@ import pandas as pd
 
 from diagwidgets import wording
 from diagwidgets.arrays import Ints
-from diagwidgets.data.columns import Column, type_column
+from diagwidgets.data.columns.column import Column, type_column
 from diagwidgets.data.data import Data, code_groups, type_columns
+from diagwidgets.data.encoding.text import count_words
 from diagwidgets.data.errors import DataError
 from diagwidgets.data.table import Table
 from diagwidgets.data.target import Target, read_target
-from diagwidgets.data.text import count_words
 
 TARGET, GROUPS, ORDER, SPLIT = "the target", "groups", "order_by", "the split"
 

@@ -8,10 +8,10 @@ import pandas as pd
 
 from diagwidgets import wording
 from diagwidgets.arrays import Floats
-from diagwidgets.data.columns import type_column
+from diagwidgets.data.columns.column import type_column
+from diagwidgets.data.columns.labels import code_labels, find_labels, tidy
 from diagwidgets.data.data import code_groups
 from diagwidgets.data.errors import DataError
-from diagwidgets.data.labels import code_labels, find_labels, tidy
 from diagwidgets.data.limits import LIMITS
 from diagwidgets.data.table import as_array, as_table, one_per_row
 from diagwidgets.data.target import TASKS, find_class, looks_like_classes, natural_positive

@@ -9,9 +9,9 @@ import pandas as pd
 
 from diagwidgets import wording
 from diagwidgets.arrays import Array, Bools, Floats
-from diagwidgets.data.columns import type_column
+from diagwidgets.data.columns.column import type_column
+from diagwidgets.data.columns.labels import code_labels, find_labels, tidy
 from diagwidgets.data.errors import DataError
-from diagwidgets.data.labels import code_labels, find_labels, tidy
 from diagwidgets.data.limits import check_size
 
 TASKS = ("regression", "binary", "multiclass")

@@ -4,23 +4,23 @@ import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from diagwidgets import wording
 from diagwidgets.arrays import Array, Bools, Floats, Ints, ReadOnly
-from diagwidgets.data.columns import Column
+from diagwidgets.data.columns.column import Column
 from diagwidgets.data.data import describing_columns
 from diagwidgets.data.scores import read_predictions
 from diagwidgets.data.table import Table
 from diagwidgets.data.target import find_class
-from diagwidgets.diagnostics.metrics import predicted_class
-from diagwidgets.diagnostics.thresholds import ThresholdCurve
-
-if TYPE_CHECKING:
-    from diagwidgets.diagnostics.slices import Slices
+from diagwidgets.diagnostics.slices.search import Slices, find_slices
+from diagwidgets.diagnostics.thresholds.curve import ThresholdCurve
+from diagwidgets.evaluation.fit import scored
+from diagwidgets.evaluation.metrics import predicted_class
+from diagwidgets.evaluation.setup import Setup, cached
 
 LARGE_SHARE = 0.15  # in regression, the rows with the largest residuals count as the errors
 
@@ -152,10 +152,8 @@ class Predictions(ReadOnly):
         scores = self.scores if self.task == "binary" else self.scores[:, index]
         return ThresholdCurve(self.y_true == index, scores, self.weights, self.groups)
 
-    def slices(self, most: int = 8) -> "Slices":
+    def slices(self, most: int = 8) -> Slices:
         """Rules of one or two conditions under which errors are more common than chance allows."""
-        from diagwidgets.diagnostics.slices import find_slices
-
         return find_slices(self, most)
 
     def to_frame(self) -> pd.DataFrame:
@@ -178,3 +176,22 @@ class Predictions(ReadOnly):
             )
         at = f" at threshold {wording.number(self.threshold)}" if self.task == "binary" else ""
         return f"Predictions for {rows}, {wording.percent(loss)} of them wrong{at}."
+
+
+@cached(Setup.fit_key)
+def predictions(setup: Setup) -> Predictions:
+    """The validation rows' predictions; out of fold, with folds."""
+    data, found = setup.data, scored(setup)
+    frame = data.table.frame.iloc[found.rows]
+    return Predictions.of(
+        y_true=data.target.y[found.rows],
+        scores=found.scores,
+        rows=frame.drop(columns=[] if data.target_column is None else [data.target_column]),
+        task=data.target.task,
+        classes=data.target.classes,
+        positive=data.target.positive,
+        groups=data.strata(found.rows)[1],
+        threshold=setup.default_threshold,
+        positions=found.rows,
+        columns={name: column.take(found.rows) for name, column in data.columns.items()},
+    )

@@ -1,7 +1,42 @@
-"""Models, and the solvers that fit many subsets and many λ in one call."""
+"""Models, and the solvers that fit many subsets and many settings in one call."""
 
-from diagwidgets.models.estimator import Estimator, FitError
+from typing import Any
+
 from diagwidgets.models.linear import LinearRegression, LogisticRegression
+from diagwidgets.models.model import FitError, Model
 from diagwidgets.models.network import NeuralNetwork
+from diagwidgets.models.sklearn.estimator import Estimator
 
-__all__ = ["Estimator", "FitError", "LinearRegression", "LogisticRegression", "NeuralNetwork"]
+__all__ = [
+    "Estimator",
+    "FitError",
+    "LinearRegression",
+    "LogisticRegression",
+    "NeuralNetwork",
+    "as_model",
+    "menu",
+]
+
+
+def menu(task: str) -> dict[str, Model]:
+    """The models that a drop-down list offers for a task, by name. The default comes first."""
+    linear: dict[str, Model] = (
+        {"linear regression": LinearRegression()}
+        if task == "regression"
+        else {"logistic regression": LogisticRegression()}
+    )
+    return linear | {"neural network": NeuralNetwork()}
+
+
+def as_model(model: Any, task: str | None = None) -> Model:
+    """The default model for None, and an Estimator for anything that is not ours."""
+    if model is None:
+        return LinearRegression() if task == "regression" else LogisticRegression()
+    model = model if isinstance(model, Model) else Estimator(model)
+    if task is not None and model.classifies == (task == "regression"):
+        wanted = "LinearRegression" if task == "regression" else "LogisticRegression"
+        raise ValueError(
+            f"{model!r} does not suit this {task} task. Use a model such as dw.{wanted}(), "
+            "or pass task= if the target was misread."
+        )
+    return model  # type: ignore[no-any-return]

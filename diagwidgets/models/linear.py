@@ -2,37 +2,44 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any
 
 import numpy as np
 
 from diagwidgets.arrays import Bools, Floats, Matrix
+from diagwidgets.data.encoding.features import Features
+from diagwidgets.data.encoding.polynomial import count_terms
 from diagwidgets.data.limits import check_size
-from diagwidgets.models.model import (
-    Knob,
-    Model,
-    Problem,
-    Subsets,
-    as_scores,
-    checked_count,
-    checked_lam,
-)
-from diagwidgets.models.paths import solve_newton
-from diagwidgets.models.ridge import solve_ridge
+from diagwidgets.models.model import Fits, Model, Problem, Subsets, as_scores
+from diagwidgets.models.solvers.paths import solve_newton
+from diagwidgets.models.solvers.ridge import solve_ridge
+from diagwidgets.models.tuning import BIAS, Knob, Move, Options, Size, checked_count, checked_lam
 from diagwidgets.progress import steps
 
 _WIDEST_GRAM = 2000  # columns; wider ridge problems are solved iteratively
+_QUICK_TERMS = 700  # the most polynomial terms that a control offers
+_WEIGHTS = 2**23  # held at once by the learning curves of several λ
 _MADE_DENSE = 2100  # the most rows, or columns, of a sparse subset that is solved directly
 
 
 @dataclass(frozen=True, eq=False)
-class LinearFits:
+class LinearFits(Fits):
     """``weights`` is fits × outputs × (1 + columns), intercept first, for x as it stands."""
 
     weights: Floats
-    unbounded: Bools
+    no_optimum: Bools
     classify: bool
-    moments: Floats | None = None  # 2 × fits, where known: see ``solve_ridge``
+    moments: Floats | None = None
+
+    @property
+    def unbounded(self) -> Bools:
+        """See ``Fits.unbounded``."""
+        return self.no_optimum
+
+    @property
+    def coefficients(self) -> Floats:
+        """See ``Fits.coefficients``."""
+        return self.weights
 
     def scores(self, x: Matrix, which: slice) -> Floats:
         """See ``Fits.scores``."""
@@ -58,6 +65,53 @@ class Polynomial(Model):
     def knobs(self) -> dict[str, Knob]:
         """λ and the degree."""
         return super().knobs | {"degree": Knob("degree", tuple(range(1, 13)), "low")}
+
+    @property
+    def features(self) -> Features:
+        """Powers and cross terms up to the degree."""
+        return Features(self.degree)
+
+    @property
+    def has_coefficients(self) -> bool:
+        """It is linear in its features."""
+        return True
+
+    @property
+    def kind(self) -> str:
+        """See ``Model.kind``."""
+        return "linear"
+
+    def stops(self, name: str, size: Size) -> tuple[Any, ...]:
+        """Only the degrees whose terms are few enough."""
+        values, most = super().stops(name, size), min(_QUICK_TERMS, 5e7 / size.rows)
+        if name != "degree":
+            return values
+        return tuple(d for d in values if d == 1 or 0 < count_terms(size.numbers, d) <= most)
+
+    def simplifications(self) -> Options:
+        """Lower degrees."""
+        return [
+            {"degree": d}
+            for d in sorted({self.degree - 1, self.degree // 2, self.degree // 4})
+            if d
+        ]
+
+    def _polynomial_terms(self, size: Size) -> Move:
+        """The next degrees that are quick enough to fit."""
+        if size.numbers == 0:
+            return Move("polynomial terms", BIAS, [], "there is no numeric column")
+        degrees = [self.degree + step for step in ((1, 2, 4) if size.numbers <= 3 else (1,))]
+        most = min(2000, 3e7 / (size.rows * size.outputs))
+        options = [
+            {"degree": d} for d in degrees if d <= 30 and count_terms(size.numbers, d) <= most
+        ]
+        terms = count_terms(size.numbers, degrees[0])
+        excuse = f"degree {degrees[0]} has {terms:,} terms; to try it, use update(degree=...)"
+        return Move("polynomial terms", BIAS, options, excuse)
+
+    def curves_at_once(self, weights: int) -> int:
+        """As many as memory allows: the λ share most of their work."""
+        return max(_WEIGHTS // weights, 1)
 
     def check(self, width: int, outputs: int) -> None:
         """Refuse more weights than the limit."""
@@ -115,7 +169,14 @@ class LinearRegression(Polynomial):
     lam : the penalty λ, 0 or more.
     """
 
-    points: ClassVar[int] = 20
+    def curve_sizes(self, rows: int, classes: int) -> tuple[int, int]:
+        """More sizes than other models, as each costs so little."""
+        return super().curve_sizes(rows, classes)[0], 20
+
+    @property
+    def least_squares(self) -> bool:
+        """See ``Model.least_squares``."""
+        return True
 
     @property
     def classifies(self) -> bool:

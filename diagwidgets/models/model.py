@@ -1,18 +1,26 @@
 """What every model takes, gives and offers to tune."""
 
-import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from numbers import Integral, Real
-from typing import Any, ClassVar, NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from diagwidgets import wording
 from diagwidgets.arrays import Array, Bools, Floats, Ints, Matrix
+from diagwidgets.data.encoding.features import Features
 from diagwidgets.data.limits import check_size
-
-LAMBDAS = (0.0, *(float(f"{digit}e{power}") for power in range(-3, 4) for digit in (1, 3)), 1e4)
+from diagwidgets.models.tuning import (
+    BIAS,
+    LAMBDAS,
+    VARIANCE,
+    Knob,
+    Move,
+    Options,
+    Size,
+    checked_lam,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +42,14 @@ class Problem:
         """repeats × rows positions to repeats × outputs × rows targets, one-hot for softmax."""
         y = self.y[rows][:, None, :]
         return (y == np.arange(self.outputs)[:, None] if self.outputs > 1 else y).astype(float)
+
+
+class FitError(RuntimeError):
+    """An estimator failed. The message gives the number of rows and the parameters."""
+
+
+class Part(Problem):
+    """Some of the training rows, and not all, as a problem of their own."""
 
 
 class Subsets(NamedTuple):
@@ -58,44 +74,93 @@ class Subsets(NamedTuple):
         return cls(np.arange(rows)[None], (rows,))
 
 
-class Fits(Protocol):
-    """Fitted models in one flat list: by size, within that by repeat, within that by λ."""
+class Fits(ABC):
+    """Fitted models in one flat list: by size, within that by repeat, then along the path."""
+
+    moments: Floats | None = None
+    """Where it comes free, 2 × fits: each one's training MSE, and the variance of its targets."""
 
     @property
+    @abstractmethod
     def unbounded(self) -> Bools:
         """For each fit, whether its cost has no minimum (separable classes at λ = 0)."""
 
+    @abstractmethod
     def scores(self, x: Matrix, which: slice) -> Floats:
         """fits × rows predictions or positive-class scores; fits × rows × classes for more.
 
-        A batched model also takes repeats × rows × columns: rows of its own for each repeat.
+        Fits that were made together also take repeats × rows × columns: each repeat's own rows.
         """
 
-
-@dataclass(frozen=True)
-class Knob:
-    """A parameter that makes the model simpler or more flexible, and the values worth trying."""
-
-    name: str
-    values: tuple[Any, ...]
-    simpler: str | None  # "high" or "low": which end is the simpler model, if known
+    @property
+    def coefficients(self) -> Floats | None:
+        """fits × outputs × (1 + columns), intercept first, if the model is linear."""
+        return None
 
 
 class Model(ABC):
-    """A frozen description of a model. Subclasses are dataclasses."""
+    """A frozen description of a model. Subclasses are dataclasses.
 
-    batched: ClassVar[bool] = True  # False: each fit is a job of its own, run through joblib
-    points: ClassVar[int] = 12  # sizes on a default learning curve
+    A model answers for itself: code outside this package asks it the questions below, and never
+    which class it is.
+    """
+
     lam: Any
-    degree: int
+
+    # How it is fitted
 
     @abstractmethod
-    def fit(self, problem: Problem, subsets: Subsets, lams: Sequence[Any]) -> Fits:
-        """Fit every subset at every λ."""
+    def fit(self, problem: Problem, subsets: Subsets, path: Sequence[Any]) -> Fits:
+        """Fit every subset at each of these values of the setting ``path_setting``."""
 
     @abstractmethod
     def affordable_repeats(self, problem: Problem) -> float:
         """About how many repeats of a learning curve are quick, from the sizes alone."""
+
+    @property
+    def path_setting(self) -> str | None:
+        """The setting whose values one call of ``fit`` can run through, if there is one."""
+        return "lam"
+
+    @property
+    def path_value(self) -> Any:
+        """The model's own value of that setting."""
+        return None if self.path_setting is None else getattr(self, self.path_setting)
+
+    def checked_path(self, values: Sequence[Any]) -> list[Any]:
+        """Values of that setting as ``fit`` takes them, or a ValueError."""
+        return [checked_lam(lam) for lam in values]
+
+    def fit_all(self, problem: Problem) -> Fits:
+        """One fit, on every row."""
+        return self.fit(problem, Subsets.whole(len(problem.y)), [self.path_value])
+
+    @property
+    def fits_together(self) -> bool:
+        """Whether many subsets are best fitted in one call. If not, each is a job for joblib."""
+        return True
+
+    def curves_at_once(self, weights: int) -> int:
+        """How many λ to draw learning curves for in one call, at so many weights for each."""
+        return 1
+
+    def curve_sizes(self, rows: int, classes: int) -> tuple[int, int]:
+        """The smallest subset of a default learning curve, and how many sizes it has."""
+        return max(4, 2 * classes, rows // 100), 12
+
+    def check(self, width: int, outputs: int) -> None:  # noqa: B027
+        """Refuse a problem that is too large for this model."""
+
+    # What it takes and gives
+
+    @property
+    def features(self) -> Features:
+        """The form in which it wants its features."""
+        return Features()
+
+    def asks_for(self, names: Sequence[Any]) -> set[Any]:
+        """Those of these columns that it names, and so cannot do without."""
+        return set()
 
     @property
     def classifies(self) -> bool | None:
@@ -108,14 +173,21 @@ class Model(ABC):
         return True
 
     @property
-    def cut(self) -> float:
-        """The score from which a row is positive, unless a threshold says otherwise."""
+    def default_threshold(self) -> float:
+        """The score from which a row is positive, unless the user says otherwise."""
         return 0.5
 
     @property
-    def knobs(self) -> dict[str, Knob]:
-        """The parameters that a slider can drive, by the name that ``update`` takes."""
-        return {"lam": Knob("lam", LAMBDAS, "high")}
+    def has_coefficients(self) -> bool:
+        """Whether its fits have ``coefficients``."""
+        return False
+
+    @property
+    def least_squares(self) -> bool:
+        """Whether its fit and squared error depend only on the rows' means and covariances."""
+        return False
+
+    # What can be tuned
 
     def parameters(self) -> dict[str, Any]:
         """Every parameter that ``update`` and ``sweep`` accept, with its value."""
@@ -125,23 +197,65 @@ class Model(ABC):
         """A copy with these parameters."""
         return replace(self, **changes)  # type: ignore[type-var]
 
-    def check(self, width: int, outputs: int) -> None:  # noqa: B027
-        """Refuse a problem that is too large for this model."""
+    @property
+    def knobs(self) -> dict[str, Knob]:
+        """The parameters that a slider can drive, by the name that ``update`` takes.
 
+        A slider starts on the first.
+        """
+        return {"lam": Knob("lam", LAMBDAS, "high")}
 
-def checked_lam(lam: Any) -> float:
-    """λ as a float, or a ValueError."""
-    number = isinstance(lam, float | Real) and not isinstance(lam, bool)
-    if not number or not 0 <= float(lam) < math.inf:
-        raise ValueError(f"lam must be a finite number, 0 or more; got {lam!r}.")
-    return float(lam)
+    def stops(self, name: str, size: Size) -> tuple[Any, ...]:
+        """The values of a knob that are quick enough for a control to offer."""
+        return self.knobs[name].values
 
+    def simpler_end(self, name: str) -> str | None:
+        """Which end of a parameter, "high" or "low", is the simpler model, if that is known."""
+        return self.knobs[name].simpler if name in self.knobs else None
 
-def checked_count(value: Any, name: str, most: int) -> int:
-    """A whole number from 1 to ``most``, or a ValueError."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or not 1 <= int(value) <= most:
-        raise ValueError(f"{name} must be a whole number from 1 to {most:,}; got {value!r}.")
-    return int(value)
+    def moves(self, size: Size) -> Iterator[Move]:
+        """The remedies that change this model's own parameters."""
+        yield self._polynomial_terms(size)
+        for name, fixes, way in (("lower λ", BIAS, 1), ("higher λ", VARIANCE, -1)):
+            if self.simpler_end("lam") is None:
+                excuse = "say which parameter regularises, with dw.Estimator(param=, simpler=)"
+                yield Move(name, fixes, [], excuse)
+            else:
+                options = [{"lam": lam} for lam in dict.fromkeys(self._lams_to_try(way))]
+                yield Move(name, fixes, options, f"{self.label('lam')} can go no further")
+
+    def simplifications(self) -> Options:
+        """Parameters that would give it fewer features."""
+        return []
+
+    def _polynomial_terms(self, size: Size) -> Move:
+        return Move("polynomial terms", BIAS, [], "this model takes no degree")
+
+    def _lams_to_try(self, way: int) -> list[Any]:
+        """A near, a middling and a far λ, towards a more (1) or less (−1) flexible model."""
+        if self.lam == 0:
+            return [0.003, 0.03, 3.0] if way < 0 else []
+        return [float(f"{self.lam * 10.0 ** (-way * power):.2g}") for power in (1, 2, 4)]
+
+    # How it is written
+
+    @property
+    def kind(self) -> str:
+        """What sort of model it is, whatever its parameters."""
+        return type(self).__name__
+
+    def label(self, name: str) -> str:
+        """What a parameter is called on screen: λ, or an estimator's own name for it."""
+        return wording.parameter(self.knobs[name].name if name in self.knobs else name)
+
+    def describe(self, settings: Mapping[str, Any]) -> str:
+        """Settings in words, as in "degree = 2, λ = 0.3"."""
+        own = {self.knobs[n].name if n in self.knobs else n: v for n, v in settings.items()}
+        return wording.settings(own)
+
+    def as_code(self) -> str:
+        """Python that makes this model, given ``import diagwidgets as dw``."""
+        return f"dw.{self!r}"
 
 
 def probabilities(z: Floats) -> Floats:

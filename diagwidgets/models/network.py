@@ -1,25 +1,27 @@
 """A fully connected network with tanh hidden layers, trained by L-BFGS in float32."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from numbers import Integral
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 
 from diagwidgets.arrays import Bools, Floats, Ints, Matrix
 from diagwidgets.data.limits import check_size
-from diagwidgets.data.sampling import generator
-from diagwidgets.models.backprop import CELLS, Training, forward, layers, whitening
-from diagwidgets.models.batch import Batch, gather
-from diagwidgets.models.lbfgs import minimise
-from diagwidgets.models.model import (
+from diagwidgets.data.splitting.shuffles import generator
+from diagwidgets.models.model import Fits, Model, Problem, Subsets, as_scores
+from diagwidgets.models.solvers.backprop import CELLS, Training, forward, layers, whitening
+from diagwidgets.models.solvers.batch import Batch, gather
+from diagwidgets.models.solvers.lbfgs import minimise
+from diagwidgets.models.tuning import (
+    BIAS,
+    VARIANCE,
     Knob,
-    Model,
-    Problem,
-    Subsets,
-    as_scores,
+    Move,
+    Options,
+    Size,
     checked_count,
     checked_lam,
 )
@@ -29,7 +31,7 @@ ROUNDS = 150  # at most
 
 
 @dataclass(frozen=True, eq=False)
-class NetworkFits:
+class NetworkFits(Fits):
     """``theta`` is fits × parameters, for x and y as they stand."""
 
     theta: Floats
@@ -66,8 +68,6 @@ class NeuralNetwork(Model):
 
     hidden: tuple[int, ...] = (16,)
     lam: float = 1.0
-    degree: ClassVar[int] = 1  # type: ignore[misc]
-    points: ClassVar[int] = 8
 
     def __post_init__(self) -> None:
         given: Any = (self.hidden,) if isinstance(self.hidden, Integral) else self.hidden
@@ -85,6 +85,30 @@ class NeuralNetwork(Model):
             "width": Knob("width", (1, 2, 4, 8, 16, 32, 64), "low"),
             "layers": Knob("layers", (1, 2, 3, 4), "low"),
         }
+
+    @property
+    def kind(self) -> str:
+        """See ``Model.kind``."""
+        return "network"
+
+    def simpler_end(self, name: str) -> str | None:
+        """Fewer units are simpler."""
+        return "low" if name == "hidden" else super().simpler_end(name)
+
+    def moves(self, size: Size) -> Iterator[Move]:
+        """Also a larger and a smaller network."""
+        yield from super().moves(size)
+        hidden = self.hidden
+        larger: Options = [{"hidden": tuple(min(4 * units, 10_000) for units in hidden)}]
+        larger += [{"layers": len(hidden) + 1}] * (len(hidden) < 20)
+        smaller: Options = [{"width": max(hidden[0] // 4, 1)}] * (hidden[0] > 1)
+        smaller += [{"layers": len(hidden) - 1}] * (len(hidden) > 1)
+        yield Move("larger network", BIAS, larger, "it is as large as can be")
+        yield Move("smaller network", VARIANCE, smaller, "it has one unit")
+
+    def curve_sizes(self, rows: int, classes: int) -> tuple[int, int]:
+        """Few sizes, as each is slow to train."""
+        return super().curve_sizes(rows, classes)[0], 8
 
     def parameters(self) -> dict[str, Any]:
         """The fields, and the width and number of layers that they imply."""

@@ -13,10 +13,10 @@ from diagwidgets.charts.learning_curves import learning_curve_chart
 from diagwidgets.charts.results import class_confusion
 from diagwidgets.charts.still import png
 from diagwidgets.charts.sweeps import sweep_chart
-from diagwidgets.diagnostics.tally import tally
-from diagwidgets.experiment import Experiment
+from diagwidgets.diagnostics.curves.stops import stops
+from diagwidgets.diagnostics.mistakes.tally import tally
+from diagwidgets.experiment.experiment import Experiment
 from diagwidgets.widgets.html import STATIC, render
-from diagwidgets.widgets.model_controls import stops
 
 
 def write_report(exp: Experiment, path: str | os.PathLike[str]) -> Path:

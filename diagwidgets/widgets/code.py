@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from diagwidgets.data.source import plain
-from diagwidgets.data.text import TextOptions
-from diagwidgets.experiment import Experiment
-from diagwidgets.models import Estimator
-from diagwidgets.subject import Subject
+from diagwidgets.arrays import plain
+from diagwidgets.data.encoding.text import TextOptions
+from diagwidgets.experiment.experiment import Experiment
+from diagwidgets.experiment.subject import Subject
 
 
 def widget_code(widget: Any, subject: Subject, options: Iterable[str]) -> str:
@@ -28,7 +27,7 @@ def widget_code(widget: Any, subject: Subject, options: Iterable[str]) -> str:
     lines, argument = ["import diagwidgets as dw", ""], "predictions"
     if isinstance(subject, Experiment):
         lines, argument = [*lines, experiment_code(subject)], "exp"
-        if moved not in chosen and subject.threshold != subject.setup.cut:
+        if moved not in chosen and subject.threshold != subject.setup.default_threshold:
             lines.append(f"exp.update({moved})")
     return "\n".join([*lines, f"dw.{name}({', '.join([argument, *chosen])})"])
 
@@ -37,13 +36,7 @@ def experiment_code(exp: Experiment) -> str:
     """Source that assigns an equal Experiment to ``exp``."""
     setup, model = exp.setup, exp.model
     parts = list(exp.arguments)
-    if isinstance(model, Estimator):
-        given = {"values": model.values, "simpler": model.simpler, "raw": model.raw}
-        extra = "".join(f", {k}={v!r}" for k, v in given.items() if v is not None)
-        parts.append(f"model=dw.Estimator(estimator, param={model.param!r}{extra})")
-        parts += [f"{name}={plain(value)!r}" for name, value in model.changed.items()]
-    else:
-        parts.append(f"model=dw.{model!r}")
+    parts.append(f"model={model.as_code()}")
     if setup.chosen_metric is not None:
         parts.append(f"metric={exp.metric if setup.metric.source else repr(exp.metric)}")
     if setup.columns != setup.data.usable:

@@ -11,7 +11,7 @@ from diagwidgets import wording
 from diagwidgets.arrays import Floats
 from diagwidgets.charts import thresholds as pictures
 from diagwidgets.charts.axes import short, tick_text
-from diagwidgets.diagnostics.thresholds import OperatingPoint, ThresholdCurve
+from diagwidgets.diagnostics.thresholds.curve import OperatingPoint, ThresholdCurve
 from diagwidgets.widgets.html import render
 from diagwidgets.widgets.scene import Frame, Key, Reel, Track, on_panel
 

@@ -12,10 +12,10 @@ from markupsafe import Markup
 from diagwidgets import wording
 from diagwidgets.arrays import Ints
 from diagwidgets.charts.results import class_confusion
+from diagwidgets.diagnostics.mistakes.rules import matching
+from diagwidgets.diagnostics.mistakes.tally import tally
 from diagwidgets.diagnostics.predictions import Predictions
-from diagwidgets.diagnostics.slices import Slice
-from diagwidgets.diagnostics.tag_rules import matching
-from diagwidgets.diagnostics.tally import tally
+from diagwidgets.diagnostics.slices.search import Slice
 from diagwidgets.widgets.controls import Control, choice, toggle
 from diagwidgets.widgets.html import render
 from diagwidgets.widgets.listing import Listing, Selection

@@ -10,15 +10,19 @@ from diagwidgets import wording
 from diagwidgets.charts.chart import cursor_marks
 from diagwidgets.charts.fits import fit_picture
 from diagwidgets.charts.learning_curves import CurveView, curve_axes, curve_marks, pinned_marks
-from diagwidgets.diagnostics.fit import UNBOUNDED
-from diagwidgets.diagnostics.learning_curve import LearningCurve, learning_curve, learning_curves
-from diagwidgets.diagnostics.preview import preview
-from diagwidgets.diagnostics.setup import Setup
-from diagwidgets.diagnostics.verdict import diagnose
-from diagwidgets.models.linear import Polynomial
+from diagwidgets.diagnostics.curves.learning_curve import (
+    LearningCurve,
+    learning_curve,
+    learning_curves,
+)
+from diagwidgets.diagnostics.curves.stops import stops
+from diagwidgets.diagnostics.verdict.diagnosis import diagnose
+from diagwidgets.evaluation.fit import UNBOUNDED
+from diagwidgets.evaluation.preview import preview
+from diagwidgets.evaluation.setup import Setup
 from diagwidgets.progress import steps
 from diagwidgets.widgets.html import render
-from diagwidgets.widgets.model_controls import setting_track, stops
+from diagwidgets.widgets.model_controls import setting_track
 from diagwidgets.widgets.scene import Frame, Key, Reel, Track, on_panel
 
 
@@ -75,13 +79,13 @@ class Film:
     def shoot_the_rest(self, here: int) -> Iterator[None]:
         """Make the missing shots, nearest to stop ``here`` first, and yield after each."""
         waiting = sorted(set(range(len(self.lams))) - set(self.shots), key=lambda j: abs(j - here))
-        together = isinstance(self.setup.model, Polynomial)  # its λ share most of their work
-        for batch in steps([waiting] if together else [[j] for j in waiting], "Every λ"):
-            lams, plan = [self.lams[j] for j in batch], self.plan
-            curves = learning_curves(self.setup, lams, plan.sizes, plan.repeats, previews=True)
-            for j, curve in steps(zip(batch, curves, strict=True), "Every λ", len(batch)):
-                self._keep(j, curve)
-                yield
+        lams, plan = [self.lams[j] for j in waiting], self.plan
+        if not waiting:
+            return
+        curves = learning_curves(self.setup, lams, plan.sizes, plan.repeats, previews=True)
+        for j, curve in zip(waiting, curves, strict=True):
+            self._keep(j, curve)
+            yield
 
     def reel(self) -> Reel:
         """The frames made so far."""

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from diagwidgets import wording
-from diagwidgets.charts.sweeps import setting_name
-from diagwidgets.data.text import TEXT_OPTIONS
-from diagwidgets.diagnostics.fit import validation_error
-from diagwidgets.diagnostics.setup import Setup
+from diagwidgets.data.encoding.text import TEXT_OPTIONS
+from diagwidgets.evaluation.fit import validation_error
+from diagwidgets.evaluation.setup import Setup
 
 _ONE_DRAG = 1.5  # seconds; quicker changes to one setting count as one step
 
@@ -66,13 +65,12 @@ def _difference(old: Setup, new: Setup) -> dict[str, str]:
         "width",
         "layers",
         "columns",
-        *["lam"] * (not new.model.batched),
     )
     names = [
         n for n in after if n in before and n not in hidden and repr(before[n]) != repr(after[n])
     ]
-    said = {n: f"{setting_name(new, n)} = {wording.setting(after[n])}" for n in names}
-    if type(old.model) is not type(new.model) or not (said or old.model == new.model):
+    said = {new.model.label(n): new.model.describe({n: after[n]}) for n in names}
+    if old.model.kind != new.model.kind or not (said or old.model == new.model):
         said = {"model": repr(new.model)}
     for verb, a, b in (("add", new.columns, old.columns), ("drop", old.columns, new.columns)):
         if moved := [name for name in a if name not in b]:

@@ -8,18 +8,16 @@ import traitlets
 from diagwidgets import wording
 from diagwidgets.charts.sweeps import (
     heat_map,
-    setting_name,
 )
-from diagwidgets.diagnostics.setup import Setup
-from diagwidgets.diagnostics.sweep import Sweep, sweep
-from diagwidgets.models.linear import Polynomial
+from diagwidgets.diagnostics.curves.stops import stops
+from diagwidgets.diagnostics.curves.sweep import Sweep, sweep
+from diagwidgets.evaluation.setup import Setup
 from diagwidgets.widgets.controls import button, choice, toggle
 from diagwidgets.widgets.html import render
 from diagwidgets.widgets.model_controls import (
     apart_from,
     metric_control,
     model_controls,
-    stops,
 )
 from diagwidgets.widgets.scene import SCRUBBER, Scene
 from diagwidgets.widgets.sweep_reel import sentences, sweep_reel
@@ -118,7 +116,7 @@ class LambdaSlider(Widget):
         panels: dict[str, Any] = dict.fromkeys(("headline", "fit", "curve", SCRUBBER))
         controls = model_controls(setup, name)
         controls += [button("best", "Go to best"), button("simplest", "Go to simplest")] * answers
-        settings = {knob: setting_name(setup, knob) for knob in setup.model.knobs}
+        settings = {knob: setup.model.label(knob) for knob in setup.model.knobs}
         more, stills = [metric_control(setup)], []
         more += [choice("over", "Slide", name, settings)] * (len(settings) > 1)
         more += [choice("view", "Show", view, views)] * (len(views) > 1)
@@ -140,7 +138,7 @@ class LambdaSlider(Widget):
 
 
 def _views(setup: Setup, name: str) -> list[str]:
-    paths = isinstance(setup.model, Polynomial) and name == "lam"
+    paths = setup.model.has_coefficients and name == "lam"
     return ["fit", *["coefficients"] * paths, *["refits"] * (not setup.data.target.classes)]
 
 

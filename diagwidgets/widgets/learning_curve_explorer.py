@@ -8,14 +8,15 @@ import traitlets
 
 from diagwidgets import wording
 from diagwidgets.charts.learning_curves import CurveView
-from diagwidgets.diagnostics.learning_curve import (
+from diagwidgets.diagnostics.curves.learning_curve import (
     REPEATS,
     LearningCurve,
     default_sizes,
     learning_curve,
 )
-from diagwidgets.diagnostics.setup import Setup
-from diagwidgets.models.model import checked_count
+from diagwidgets.diagnostics.curves.stops import with_stop
+from diagwidgets.evaluation.setup import Setup
+from diagwidgets.models.tuning import checked_count
 from diagwidgets.widgets.controls import Control, button, choice, number, toggle
 from diagwidgets.widgets.film import Film, Plan
 from diagwidgets.widgets.model_controls import (
@@ -23,7 +24,7 @@ from diagwidgets.widgets.model_controls import (
     metric_control,
     model_controls,
 )
-from diagwidgets.widgets.scene import SCRUBBER, Scene, with_stop
+from diagwidgets.widgets.scene import SCRUBBER, Scene
 from diagwidgets.widgets.widget import Validated, Widget, option, shared
 
 _SLOW = 3.0  # seconds; after a curve that took longer, other λ wait until they are asked for

@@ -11,9 +11,9 @@ import pandas as pd
 from diagwidgets import wording
 from diagwidgets.arrays import Bools, Ints
 from diagwidgets.charts.thresholds import CELL_NAMES
+from diagwidgets.diagnostics.mistakes.rules import matching
 from diagwidgets.diagnostics.predictions import Predictions
-from diagwidgets.diagnostics.slices import Slice, Slices
-from diagwidgets.diagnostics.tag_rules import matching
+from diagwidgets.diagnostics.slices.search import Slice, Slices
 
 SAMPLE = 100
 

@@ -5,26 +5,13 @@ from typing import Any
 
 from diagwidgets import wording
 from diagwidgets.arrays import Floats
-from diagwidgets.charts.sweeps import setting_name
-from diagwidgets.data.polynomial import count_terms
-from diagwidgets.diagnostics.design import encoder
-from diagwidgets.diagnostics.metrics import available
-from diagwidgets.diagnostics.setup import Setup
+from diagwidgets.diagnostics.curves.stops import stops
+from diagwidgets.evaluation.metrics import available
+from diagwidgets.evaluation.setup import Setup
 from diagwidgets.widgets.controls import Control, choice
-from diagwidgets.widgets.scene import Track, with_stop
+from diagwidgets.widgets.scene import Track
 
 _ROLES = {"lam": "Lambda", "degree": "Degree", "width": "Width", "layers": "Layers"}
-_QUICK_TERMS = 700  # the most polynomial terms that a control offers
-
-
-def stops(setup: Setup, name: str) -> tuple[Any, ...]:
-    """The values that a control offers: the model's own grid, and the current value."""
-    values = setup.model.knobs[name].values
-    if name == "degree":
-        numeric = len(encoder(setup, 0).numbers)
-        most = min(_QUICK_TERMS, 5e7 / len(setup.split.fitted))
-        values = tuple(d for d in values if d == 1 or 0 < count_terms(numeric, d) <= most)
-    return with_stop(values, setup.model.parameters()[name])
 
 
 def apart_from(setup: Setup, name: str) -> Hashable:
@@ -41,7 +28,7 @@ def setting_track(
     handles: Mapping[str, tuple[Floats, None]] | None = None,
 ) -> Track:
     """A slider over one of the model's settings."""
-    label = setting_name(setup, name)
+    label = setup.model.label(name)
     role = _ROLES[name] + (f" ({label})" if name == "lam" and label != "λ" else "")
     texts = [wording.setting(value) for value in values]
     return Track(name, role, label if name == "lam" else role, values, texts, handles=handles or {})
@@ -54,7 +41,7 @@ def model_controls(setup: Setup, but: str) -> list[Control]:
     return [
         choice(
             name,
-            setting_name(setup, name) if name == "lam" else _ROLES[name],
+            setup.model.label(name) if name == "lam" else _ROLES[name],
             values[name],
             options,
         )

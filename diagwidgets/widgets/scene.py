@@ -76,10 +76,3 @@ class Scene:
 def on_panel(panel: str, marks: Mapping[str, Mark]) -> dict[str, Mark | str]:
     """Marks as the slots of a frame."""
     return {f"{panel}.{name}": mark for name, mark in marks.items()}
-
-
-def with_stop(values: Sequence[Any], value: Any) -> tuple[Any, ...]:
-    """The stops with one more, in order; what is not a number goes last."""
-    every = dict.fromkeys((*values, value))
-    numbers = sorted(v for v in every if isinstance(v, int | float))
-    return (*numbers, *(v for v in every if not isinstance(v, int | float)))

@@ -5,11 +5,11 @@ import numpy as np
 from diagwidgets import wording
 from diagwidgets.charts.chart import CURSOR, cursor_marks, upright
 from diagwidgets.charts.fits import fan_mark, fit_picture
-from diagwidgets.charts.sweeps import coefficient_paths, setting_name, sweep_axis, sweep_chart
-from diagwidgets.diagnostics.decomposition import decompose
-from diagwidgets.diagnostics.fit import UNBOUNDED
-from diagwidgets.diagnostics.preview import preview
-from diagwidgets.diagnostics.sweep import Sweep, complexity
+from diagwidgets.charts.sweeps import coefficient_paths, sweep_axis, sweep_chart
+from diagwidgets.diagnostics.curves.decomposition import decompose
+from diagwidgets.diagnostics.curves.sweep import Sweep, complexity
+from diagwidgets.evaluation.fit import UNBOUNDED
+from diagwidgets.evaluation.preview import preview
 from diagwidgets.progress import steps
 from diagwidgets.widgets.html import render
 from diagwidgets.widgets.model_controls import setting_track
@@ -21,7 +21,7 @@ def sentences(result: Sweep, i: int, answers: bool) -> tuple[str, str, str]:
     setup, ((name, values),) = result.setup, result.grid.items()
 
     def at(cell: int) -> str:
-        return f"{setting_name(setup, name)} = {wording.setting(values[cell])}"
+        return f"{setup.model.label(name)} = {wording.setting(values[cell])}"
 
     train, held = wording.number(result.train[i]), wording.number(result.validation[i])
     text = f"At {at(i)}, {setup.metric.label} is {train} in training and {held} in validation."

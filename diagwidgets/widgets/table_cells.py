@@ -12,7 +12,7 @@ import pandas as pd
 
 from diagwidgets import wording
 from diagwidgets.arrays import Floats
-from diagwidgets.diagnostics.influence import LENGTH, split_words
+from diagwidgets.diagnostics.mistakes.word_influence import LENGTH, split_words
 
 _PIXEL = re.compile(r"(?i)(pixel|px|pix)[ _]?\d+(_\d+)?|\d+x\d+")
 _IMAGE_SIZES = (64, 256, 784, 1024)  # for the unnamed columns of an array

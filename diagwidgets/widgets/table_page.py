@@ -7,8 +7,8 @@ from diagwidgets import wording
 from diagwidgets.arrays import Ints
 from diagwidgets.charts.axes import short
 from diagwidgets.charts.chart import Grid
-from diagwidgets.diagnostics.influence import pushing_words
-from diagwidgets.diagnostics.setup import Setup
+from diagwidgets.diagnostics.mistakes.word_influence import pushing_words
+from diagwidgets.evaluation.setup import Setup
 from diagwidgets.widgets.listing import Listing
 from diagwidgets.widgets.table_cells import Cell, cell, pixel_columns, thumbnail
 

@@ -7,8 +7,8 @@ import traitlets
 
 from diagwidgets import wording
 from diagwidgets.charts.thresholds import CELLS, confusion
-from diagwidgets.diagnostics.goals import Goal
-from diagwidgets.diagnostics.thresholds import OperatingPoint, ThresholdCurve
+from diagwidgets.diagnostics.thresholds.curve import OperatingPoint, ThresholdCurve
+from diagwidgets.diagnostics.thresholds.goals import Goal
 from diagwidgets.widgets.controls import Control, button, choice, number, toggle
 from diagwidgets.widgets.dial_reel import DialView
 from diagwidgets.widgets.html import render

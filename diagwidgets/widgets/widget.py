@@ -20,9 +20,9 @@ import traitlets
 from diagwidgets import wording
 from diagwidgets.charts.chart import Chart, Grid
 from diagwidgets.diagnostics.predictions import Predictions
-from diagwidgets.experiment import Experiment
+from diagwidgets.experiment.experiment import Experiment
+from diagwidgets.experiment.subject import GivenPredictions, Subject
 from diagwidgets.progress import Cancelled
-from diagwidgets.subject import GivenPredictions, Subject
 from diagwidgets.widgets import code, export
 from diagwidgets.widgets.controls import read_policy
 from diagwidgets.widgets.html import render

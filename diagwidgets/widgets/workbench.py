@@ -9,10 +9,10 @@ import traitlets
 
 from diagwidgets.charts.results import chart_of
 from diagwidgets.data.files import read_table
-from diagwidgets.diagnostics.remedies import Remedies
-from diagwidgets.diagnostics.verdict import Diagnosis
-from diagwidgets.experiment import Experiment
-from diagwidgets.models import NeuralNetwork
+from diagwidgets.diagnostics.remedies.remedy import Remedies
+from diagwidgets.diagnostics.verdict.diagnosis import Diagnosis
+from diagwidgets.experiment.experiment import Experiment
+from diagwidgets.models import menu
 from diagwidgets.widgets.error_table import ErrorAnalysisTable
 from diagwidgets.widgets.history import History
 from diagwidgets.widgets.html import render
@@ -164,7 +164,13 @@ class Workbench(Widget):
             return Scene(view._scene.sentences, panels, stills=view._stills())
         summary, stills = exp.title, []
         if tab == "data":
-            panels["sheet"] = render("workbench.data", exp, _column_facts(exp), self._policy)
+            panels["sheet"] = render(
+                "workbench.data",
+                exp,
+                _column_facts(exp),
+                list(menu(exp.task).items()),
+                self._policy,
+            )
         elif tab == "remedies":
             self._remedies: Remedies = exp.try_remedies()
             panels["sheet"] = render(
@@ -242,7 +248,7 @@ class Workbench(Widget):
         exp.update(columns=[c for c in exp.columns if c != name] + [name] * used)
 
     def _on_model(self, _: Any, kind: str) -> None:
-        self._subject.update(model=NeuralNetwork() if kind == "network" else None)
+        self._subject.update(model=menu(self._subject.task)[kind])
 
     def _on_text(self, name: str, value: bool) -> None:
         self._subject.update(**{name: value})

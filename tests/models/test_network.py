@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import diagwidgets as dw
-from diagwidgets.models import backprop
+from diagwidgets.models.solvers import backprop
 from tests import oracle
 
 

@@ -58,7 +58,7 @@ def test_the_data_tab_changes_columns_model_and_text():
     exp, start = bench.experiment, bench.experiment.setup
     act(bench, "column", "0", False)
     act(bench, "text", "stem", True)
-    act(bench, "model", value="network")
+    act(bench, "model", value="neural network")
     assert "subject" not in exp.columns and exp.setup.text.stem
     assert bench.history["change"].tolist()[1:3] == ["drop 'subject'", "stem = True"]
     bench.go_back(0)

@@ -9,7 +9,7 @@ import numpy as np
 from diagwidgets.course.assignments.answers import TOLERANCE, Answer, Given, number, reading
 from diagwidgets.course.assignments.problem import Problem
 from diagwidgets.diagnostics.predictions import Predictions
-from diagwidgets.diagnostics.thresholds import OperatingPoint
+from diagwidgets.diagnostics.thresholds.curve import OperatingPoint
 from diagwidgets.widgets.threshold_dial import PRThresholdDial
 
 Judge = Callable[[Any], Any]  # a threshold, or an array of them, to True or False
@@ -110,7 +110,11 @@ class Costs(Problem):
 def _as_good(best: OperatingPoint) -> Judge:
     """Passes a threshold that does as well as any that the engine calls as good within noise."""
     assert best.goal is not None and best.as_good is not None
-    (low, high), merit, curve = best.as_good, best.goal.merit, best.curve
+    (low, high), goal, curve = best.as_good, best.goal, best.curve
+
+    def merit(at: OperatingPoint) -> Any:
+        return goal.merit(at.tp, at.fp, curve.positives.total)
+
     least = merit(
         curve.at(np.append(STOPS[(low <= STOPS) & (high >= STOPS)], best.threshold))
     ).min()

@@ -9,7 +9,7 @@ from diagwidgets import wording
 from diagwidgets.course.assignments.answers import Answer, choice, reading
 from diagwidgets.course.assignments.problem import Problem, until_clear
 from diagwidgets.datasets import Dataset
-from diagwidgets.experiment import Experiment
+from diagwidgets.experiment.experiment import Experiment
 from diagwidgets.widgets.learning_curve_explorer import LearningCurveExplorer
 
 VERDICTS = ("high bias", "high variance", "both", "good fit")

@@ -11,9 +11,9 @@ from diagwidgets.arrays import Floats
 from diagwidgets.course.assignments.answers import TOLERANCE, Answer, choice, reading, setting
 from diagwidgets.course.assignments.problem import Problem, until_clear
 from diagwidgets.datasets import Dataset
-from diagwidgets.diagnostics.sweep import Sweep
-from diagwidgets.experiment import Experiment
-from diagwidgets.models.model import LAMBDAS
+from diagwidgets.diagnostics.curves.sweep import Sweep
+from diagwidgets.experiment.experiment import Experiment
+from diagwidgets.models.tuning import LAMBDAS
 from diagwidgets.widgets.lambda_slider import LambdaSlider
 
 DEGREES = tuple(range(1, 13))
@@ -54,7 +54,7 @@ class ModelSelection(Problem):
     def errors(self, degree: int) -> pd.DataFrame:
         """Curve 1's training, validation and test error at this degree."""
         exp = self.experiment(degree)
-        fitted = exp.sweep(degree=[exp.model.degree])
+        fitted = exp.sweep(degree=[exp.model.features.degree])
         errors = fitted.train[0], fitted.validation[0], exp.evaluate().value
         shown = [[f"{error:.3g}" for error in errors]]
         return pd.DataFrame(shown, [f"degree {degree}"], ["training", "validation", "test"])

@@ -8,8 +8,8 @@ import numpy as np
 from diagwidgets import datasets
 from diagwidgets.course.assignments.answers import Answer, choice, number, reading
 from diagwidgets.course.assignments.problem import Problem
-from diagwidgets.diagnostics.evaluation import Evaluation
-from diagwidgets.experiment import Experiment
+from diagwidgets.diagnostics.final_score import Evaluation
+from diagwidgets.experiment.experiment import Experiment
 from diagwidgets.widgets.error_table import ErrorAnalysisTable
 
 KINDS = ("pharma", "replica", "password stealing", "other")

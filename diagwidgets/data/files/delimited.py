@@ -7,7 +7,7 @@ from itertools import islice
 
 import pandas as pd
 
-from diagwidgets.data import parsing
+from diagwidgets.data.columns import parsing
 from diagwidgets.data.files import layout
 from diagwidgets.data.files.header import find_header
 from diagwidgets.data.files.rows import HEAD, NO_DELIMITER, Row, split_rows

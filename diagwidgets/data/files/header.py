@@ -9,10 +9,10 @@ from itertools import pairwise
 import numpy as np
 
 from diagwidgets import wording
+from diagwidgets.data.columns.parsing import MISSING, is_value
 from diagwidgets.data.errors import DataError
 from diagwidgets.data.files.layout import holds_values
 from diagwidgets.data.files.rows import HEAD, Row
-from diagwidgets.data.parsing import MISSING, is_value
 
 
 def find_header(

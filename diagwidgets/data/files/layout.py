@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from diagwidgets import wording
+from diagwidgets.data.columns.parsing import MISSING, is_number, is_value, parse_numbers
 from diagwidgets.data.errors import DataError
 from diagwidgets.data.files.rows import HEAD, Row
-from diagwidgets.data.parsing import MISSING, is_number, is_value, parse_numbers
 
 _TOTAL = re.compile(
     r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt|average|mean)( ?\(.*\))? ?:?",

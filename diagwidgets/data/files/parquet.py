@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from diagwidgets.data import parsing
+from diagwidgets.data.columns import parsing
 from diagwidgets.data.errors import DataError
 from diagwidgets.data.files.local import check_size
 from diagwidgets.data.files.typed import with_rows

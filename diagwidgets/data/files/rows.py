@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from diagwidgets.data.columns.parsing import is_number
 from diagwidgets.data.errors import DataError
-from diagwidgets.data.parsing import is_number
 
 HEAD = 100
 """The layout is worked out from this many rows."""

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from diagwidgets.data import parsing
+from diagwidgets.data.columns import parsing
 from diagwidgets.data.errors import DataError
 from diagwidgets.data.files import layout
 

@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from diagwidgets.data import parsing
+from diagwidgets.data.columns import parsing
 from diagwidgets.data.errors import DataError
 from diagwidgets.data.files.local import check_size
 from diagwidgets.data.files.rows import Row

@@ -1,0 +1,1 @@
+"""Which rows train, validate and test, and what must never be on both sides."""

@@ -1,0 +1,1 @@
+"""Error against the number of rows, against a setting, and over resampled fits."""

@@ -1,0 +1,97 @@
+"""Mean squared error as bias², variance and noise, over fits on resampled training rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from diagwidgets import wording
+from diagwidgets.arrays import Floats, Ints, ReadOnly
+from diagwidgets.data.limits import check_size
+from diagwidgets.data.splitting.shuffles import generator
+from diagwidgets.evaluation.matrices import design
+from diagwidgets.evaluation.preview import preview
+from diagwidgets.evaluation.setup import Setup, cached
+from diagwidgets.evaluation.trials import subset_scores
+from diagwidgets.models.model import Subsets
+from diagwidgets.models.tuning import checked_count
+
+_MOST_ROWS = 20_000  # validation rows scored
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Decomposition(ReadOnly):
+    """In units of mean squared error, on the validation rows.
+
+    Attributes
+    ----------
+    bias2 : the squared distance of the average fit from the truth. Where the truth is unknown
+        this is bias² + noise, and ``noise`` is None.
+    variance : how much the fits differ from their average.
+    fan : each fit's curve, where there is one feature.
+    """
+
+    bias2: float
+    variance: float
+    noise: float | None
+    repeats: int
+    fan: Floats | None = None
+
+    @property
+    def parts(self) -> dict[str, float]:
+        """Each part by its name."""
+        if self.noise is None:
+            return {"bias² + noise": self.bias2, "variance": self.variance}
+        return {"bias²": self.bias2, "variance": self.variance, "noise": self.noise}
+
+    @property
+    def total(self) -> float:
+        """The mean squared error to expect of one resampled fit."""
+        return sum(self.parts.values())
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row per part."""
+        return pd.DataFrame({"mse": self.parts})
+
+    def __repr__(self) -> str:
+        parts = ", ".join(f"{name} {wording.number(value)}" for name, value in self.parts.items())
+        total = wording.number(self.total)
+        return f"Mean squared error {total} over {self.repeats} resampled fits: {parts}."
+
+
+@cached(Setup.fit_key)
+def decompose(setup: Setup, repeats: int | None = None) -> Decomposition:
+    """Refit on bootstrap samples of the training rows (of whole groups, if there are groups)."""
+    if setup.data.classes is not None:
+        raise ValueError(
+            "decompose() splits squared error, so it is for regression. Try diagnose()."
+        )
+    made, (train, validation) = design(setup, 0), setup.split.folds[0]
+    if repeats is None:
+        repeats = 50 if setup.model.affordable_repeats(made.problem) >= 20 else 12
+    if checked_count(repeats, "repeats", 10_000) < 2:
+        raise ValueError("Variance needs at least 2 repeats.")
+    check_size("cells", repeats * len(train), "The resampling", "Use fewer repeats.")
+    rng, groups = generator(setup.seed, 8), setup.data.strata(train)[1]
+    samples = np.array([_resample(len(train), groups, rng) for _ in range(repeats)])
+    x, y, shown = made.x[:_MOST_ROWS], made.y[:_MOST_ROWS], preview(setup)
+    if shown.axes:
+        x = pd.concat([x, shown.probe]) if hasattr(x, "iloc") else np.vstack([x, shown.probe])
+    scores = subset_scores(setup, made.problem, Subsets(samples, (len(train),), True), x)[0]
+    scores, fan = scores[:, : len(y)], scores[:, len(y) :] if shown.axes else None
+    noise, dataset = None, setup.dataset
+    own_target = dataset is not None and dataset.target == setup.data.target_column
+    if dataset and own_target and dataset.truth is not None and dataset.noise is not None:
+        y = dataset.truth(setup.data.table.frame.iloc[validation[:_MOST_ROWS]])
+        noise = dataset.noise**2
+    bias2, variance = np.mean((scores.mean(axis=0) - y) ** 2), scores.var(axis=0).mean()
+    return Decomposition(float(bias2), float(variance), noise, repeats, fan)
+
+
+def _resample(n: int, groups: Ints | None, rng: np.random.Generator) -> Ints:
+    if groups is None:
+        return rng.integers(n, size=n)
+    groups = np.unique(groups, return_inverse=True)[1]
+    count = int(groups.max()) + 1
+    times = np.bincount(rng.integers(count, size=count), minlength=count)
+    return np.resize(rng.permutation(np.repeat(np.arange(n), times[groups])), n)

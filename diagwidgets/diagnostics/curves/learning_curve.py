@@ -1,0 +1,243 @@
+"""Training and validation error against the number of training rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from diagwidgets import wording
+from diagwidgets.arrays import Bools, Floats, Ints, ReadOnly
+from diagwidgets.data.limits import check_size
+from diagwidgets.diagnostics.curves.forecast import Forecaster, Reach, quantiles
+from diagwidgets.evaluation.fit import UNBOUNDED
+from diagwidgets.evaluation.intervals import Estimate
+from diagwidgets.evaluation.matrices import design, orders, subset_orders
+from diagwidgets.evaluation.preview import preview
+from diagwidgets.evaluation.setup import Setup, cached
+from diagwidgets.evaluation.trials import (
+    Cell,
+    Outcome,
+    Trial,
+    count_jobs,
+    jobs_of,
+    run,
+    with_kept_fits,
+)
+from diagwidgets.models.model import Subsets
+from diagwidgets.models.tuning import checked_count
+from diagwidgets.progress import steps
+
+REPEATS = (3, 5, 10, 20, 50)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LearningCurve(ReadOnly):
+    """Every repeat is kept: ``train``, ``validation`` and ``unbounded`` are sizes × repeats.
+
+    With folds, repeat r uses fold r mod k.
+    """
+
+    setup: Setup
+    sizes: Ints
+    train: Floats
+    validation: Floats
+    unbounded: Bools  # fits with no optimum: separable classes at λ = 0
+    shuffled: bool = True
+    previews: Floats | None = None  # the first repeat's scores on the preview's probe
+
+    def rows(self, i: int, r: int) -> Ints:
+        """The positions, in the data as given, that fit (i, r) was trained on."""
+        folds = self.setup.split.folds
+        nth, fold = divmod(range(self.train.shape[1])[r], len(folds))
+        order = _orders(self.setup, fold, nth + 1, self.shuffled)[nth]
+        return np.asarray(folds[fold].train[order[: self.sizes[i]]])
+
+    @property
+    def forecaster(self) -> Forecaster:
+        """The curve's continuation."""
+        rows = len(self.setup.split.folds[0].validation)
+        return Forecaster.of(self.setup.metric, self.sizes, self.train, self.validation, rows)
+
+    def forecast(self, m: float) -> Estimate:
+        """The median validation error to expect from m training rows, with a 90% interval."""
+        return self.forecaster.at(m)
+
+    def size_for(self, error: float) -> Reach:
+        """How many training rows this validation error needs; it may be out of reach."""
+        return self.forecaster.size_for(error)
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row per size and repeat."""
+        size, repeat = np.meshgrid(self.sizes, range(self.train.shape[1]), indexing="ij")
+        columns = {"size": size, "repeat": repeat, "train": self.train}
+        columns |= {"validation": self.validation, "unbounded": self.unbounded}
+        return pd.DataFrame({name: values.ravel() for name, values in columns.items()})
+
+    def __repr__(self) -> str:
+        train, held = (wording.number(quantiles(a, 0.5)[-1]) for a in (self.train, self.validation))
+        warning = f" {UNBOUNDED}" if self.unbounded.any() else ""
+        return (
+            f"With {wording.count(int(self.sizes[-1]), 'training row')}, {self.setup.metric.label} "
+            f"is {train} on them and {held} on validation rows (median of "
+            f"{wording.count(self.train.shape[1], 'repeat')}).{warning}"
+        )
+
+
+def default_sizes(setup: Setup) -> tuple[int, ...]:
+    """Evenly spaced on a log scale, up to the whole training split."""
+    most = min(len(fold.train) for fold in setup.split.folds)
+    classes = len(setup.data.target.classes)
+    least, count = setup.model.curve_sizes(most, classes)
+    least = min(least, max(most // 3, 2, classes), most)
+    return tuple(np.unique(np.geomspace(least, most, count).round()).astype(int).tolist())
+
+
+def default_repeats(setup: Setup) -> int:
+    """The most of 3, 5, 10, 20 and 50 that the model can afford; with folds, whole rounds."""
+    affordable = setup.model.affordable_repeats(design(setup, 0).problem)
+    if setup.metric.source is not None:  # the user's function scores one fit at a time
+        affordable = min(affordable, 10)
+    repeats = max([REPEATS[0], *(count for count in REPEATS if count <= affordable)])
+    k = len(setup.split.folds)
+    return max(repeats // k, 1) * k
+
+
+def learning_curve(
+    setup: Setup,
+    sizes: Sequence[int] | None = None,
+    repeats: int | None = None,
+    validation: str = "all",
+    shuffle: bool = True,
+    previews: bool = False,
+) -> LearningCurve:
+    """Fit nested subsets of the training rows, and score each."""
+    return _together([setup], sizes, repeats, validation, shuffle, previews)[0]
+
+
+def learning_curves(
+    setup: Setup,
+    lams: Sequence[Any],
+    sizes: Sequence[int] | None = None,
+    repeats: int | None = None,
+    previews: bool = False,
+) -> Iterator[LearningCurve]:
+    """A learning curve for each λ, in order. The model says how many share their work."""
+    setups = [setup.changed(lam=lam) for lam in lams]
+    problem, count = design(setup, 0).problem, len(default_sizes(setup) if sizes is None else sizes)
+    weights = (problem.x.shape[-1] + 1) * max(len(problem.classes), 1)
+    at_once = setup.model.curves_at_once(weights * count * (repeats or default_repeats(setup)))
+    for first in steps(range(0, len(setups), at_once), "Learning curves"):
+        yield from _together(setups[first : first + at_once], sizes, repeats, "all", True, previews)
+
+
+def _together(
+    setups: list[Setup],
+    sizes: Sequence[int] | None,
+    repeats: int | None,
+    validation: str,
+    shuffle: bool,
+    previews: bool,
+) -> list[LearningCurve]:
+    """The curves of Setups that differ only in λ."""
+    setup = setups[0]
+    if validation not in ("all", "matched"):
+        raise ValueError(f"validation must be 'all' or 'matched'; got {validation!r}.")
+    chosen = default_sizes(setup) if sizes is None else _checked_sizes(setup, sizes)
+    if repeats is None:
+        repeats = default_repeats(setup) if shuffle else len(setup.split.folds)
+    repeats = checked_count(repeats, "repeats", 10**9)
+    check_size("fits", len(chosen) * repeats, "This learning curve", "Use fewer sizes or repeats.")
+    rows = repeats * len(setup.split.fitted)
+    check_size("cells", rows, "The shuffling of this learning curve", "Use fewer repeats.")
+    # Fits that are not kept would have to be made again for a widget's pictures, so draw them now.
+    previews = previews or not setup.model.fits_together
+    others = tuple(other.model.path_value for other in setups[1:])
+    found = _curves(
+        setup, others, chosen, repeats, validation == "matched", bool(shuffle), previews
+    )
+    return [
+        curve if curve.setup == own else replace(curve, setup=own)  # λ or target_error differs
+        for curve, own in zip(found, setups, strict=True)
+    ]
+
+
+def _checked_sizes(setup: Setup, sizes: Any) -> tuple[int, ...]:
+    most = min(len(fold.train) for fold in setup.split.folds)
+    least = max(len(setup.data.target.classes), 1)
+    values = np.asarray(list(sizes) if np.iterable(sizes) else [])
+    numeric = values.ndim == 1 and values.size and values.dtype.kind in "iuf"
+    if not numeric or not ((values % 1 == 0) & (values >= least) & (values <= most)).all():
+        raise ValueError(
+            f"sizes must be a list of whole numbers of rows, from {least} to the {most:,} that "
+            f"there are for training; got {sizes!r}."
+        )
+    return tuple(np.unique(values).astype(int).tolist())
+
+
+def _orders(setup: Setup, fold: int, repeats: int, shuffled: bool) -> Ints:
+    if shuffled:
+        return subset_orders(setup, fold, repeats)
+    return np.tile(np.arange(len(setup.split.folds[fold].train)), (repeats, 1))
+
+
+@cached(Setup.score_key)
+def _curves(
+    setup: Setup,
+    others: tuple[Any, ...],
+    sizes: tuple[int, ...],
+    repeats: int,
+    matched: bool,
+    shuffled: bool,
+    previews: bool,
+) -> list[LearningCurve]:
+    path, folds = [setup.model.path_value, *others], len(setup.split.folds)
+    cells: list[tuple[slice, Cell]] = []
+
+    def jobs() -> Iterator[Trial]:
+        for fold in range(min(folds, repeats)):
+            mine = slice(fold, repeats, folds)
+            trial = _trial(setup, fold, path, len(range(repeats)[mine]), sizes, matched, shuffled)
+            if previews and fold == 0:
+                trial = replace(trial, probe=preview(setup).probe)
+            for cell, job in jobs_of(trial):
+                cells.append((mine, cell))
+                yield job
+
+    total = folds * count_jobs(setup.model, len(sizes) * -(-repeats // folds))
+    outcomes: list[Outcome] = run(setup, jobs(), total, "Learning curve")
+    train, validation = np.empty((2, len(sizes), repeats, len(path)))
+    unbounded = np.zeros(train.shape, dtype=bool)
+    for (mine, cell), outcome in zip(cells, outcomes, strict=True):
+        for whole, part in zip((train, validation, unbounded), outcome[:3], strict=True):
+            whole[:, mine][cell] = part
+    seen = [outcome.previews for outcome in outcomes if outcome.previews is not None]
+    curves = []
+    for j in range(len(path)):
+        errors = train[..., j].copy(), validation[..., j].copy(), unbounded[..., j].copy()
+        pictures = np.concatenate([part[:, j] for part in seen]) if seen else None
+        curves.append(LearningCurve(setup, np.array(sizes), *errors, shuffled, pictures))
+    return curves
+
+
+def _trial(
+    setup: Setup,
+    fold: int,
+    path: Sequence[Any],
+    repeats: int,
+    sizes: Sequence[int],
+    matched: bool,
+    shuffled: bool,
+) -> Trial:
+    """All of one fold's fits, as one job."""
+    subsets = Subsets(_orders(setup, fold, repeats, shuffled), sizes)
+    rows = setup.split.folds[fold].validation
+    held = orders(setup, rows, repeats, 5, fold) if matched else None
+    if held is not None and not shuffled:
+        held = np.sort(held, axis=1)
+    trial = Trial(
+        setup.model, design(setup, fold), subsets, path, setup.metric, setup.default_threshold
+    )
+    key = fold, tuple(path), repeats, tuple(sizes), shuffled
+    return with_kept_fits(setup, replace(trial, matched=held), key)

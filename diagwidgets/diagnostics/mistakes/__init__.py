@@ -1,0 +1,1 @@
+"""Reading the mistakes one by one: picking rows, tallying tags, marking words."""

@@ -1,0 +1,1 @@
+"""Rules under which a model errs more often than chance allows."""

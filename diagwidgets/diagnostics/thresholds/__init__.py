@@ -1,0 +1,1 @@
+"""Precision and recall at every threshold, and the best one for a goal."""

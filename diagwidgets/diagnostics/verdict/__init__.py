@@ -1,0 +1,1 @@
+"""Bias or variance: the evidence, the reference that it is weighed against, the verdict."""

@@ -1,0 +1,51 @@
+"""Training rows scored by fits that did and did not see them.
+
+Training and validation rows differ by luck, and perhaps by source. The same rows scored twice
+differ only by having been seen, so this measures overfitting far more sharply.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from diagwidgets.arrays import Floats
+from diagwidgets.data.splitting.split import divide
+from diagwidgets.evaluation.fit import errors, scored
+from diagwidgets.evaluation.matrices import design, orders
+from diagwidgets.evaluation.setup import Setup, cached
+from diagwidgets.evaluation.trials import subset_scores
+from diagwidgets.models.model import Subsets
+
+_PARTS = 5
+
+
+class HeldOut(NamedTuple):
+    """Errors on some training rows, by fits that saw them, did not, and saw half as many others."""
+
+    seen: Floats
+    unseen: Floats
+    halved: Floats
+
+
+@cached(Setup.score_key)
+def held_out(setup: Setup) -> HeldOut | None:
+    """Hold out a fifth of the training rows at a time. None if there are too few for that."""
+    data, train, problem = setup.data, setup.split.folds[0].train, design(setup, 0).problem
+    parts = [p for p in divide(data, train, [1 / _PARTS] * _PARTS, setup.seed, 6) if len(p)]
+    if data.order is not None:
+        parts = parts[-1:]  # no fit may see a row later than one that scores it
+    elif len(train) > 5000 or (len(train) > 500 and setup.model.affordable_repeats(problem) < 5):
+        parts = parts[:2]
+    at = [np.searchsorted(train, part) for part in parts]
+    rest = [np.delete(np.arange(len(train)), part) for part in at]
+    size = min(map(len, rest))
+    if size < max(4, 2 * len(problem.classes)):
+        return None
+    if problem.classes and any(np.ptp(problem.y[rows]) == 0 for rows in rest):
+        return None
+    shuffles = [rows[orders(setup, train[rows], 1, 6, i)[0, :size]] for i, rows in enumerate(rest)]
+    subsets = Subsets(np.array(shuffles), (size // 2, size))
+    scores = subset_scores(setup, problem, subsets, problem.x)
+    halved, unseen = (np.concatenate([s[i][part] for i, part in enumerate(at)]) for s in scores)
+    rows, seen = np.concatenate(parts), scored(setup).training[0][np.concatenate(at)]
+    return HeldOut(*(errors(setup, rows, s) for s in (seen, unseen, halved)))

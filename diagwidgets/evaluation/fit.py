@@ -1,0 +1,182 @@
+"""One fit on the training rows, and its predictions for the validation rows."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from diagwidgets import wording
+from diagwidgets.arrays import Array, Floats, Ints, ReadOnly
+from diagwidgets.data.encoding import polynomial
+from diagwidgets.evaluation.intervals import contributions
+from diagwidgets.evaluation.matrices import Design, design, encoder, final_fold, matrix
+from diagwidgets.evaluation.metrics import predicted_class
+from diagwidgets.evaluation.new_rows import read_rows
+from diagwidgets.evaluation.setup import Setup, cached
+from diagwidgets.evaluation.trials import run
+from diagwidgets.models.model import Fits, Model
+
+UNBOUNDED = "At λ = 0 the classes can be separated, at least in part, so no fit is best: raise λ."
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    """The model, fitted on the training rows (with folds, on training and validation rows)."""
+
+    setup: Setup
+    fits: Fits
+
+    @property
+    def unbounded(self) -> bool:
+        """Whether the classes are separable at λ = 0, so that the weights grow without end."""
+        return bool(self.fits.unbounded[0])
+
+    def predict(self, rows: Any) -> Floats:
+        """Predictions for new rows: values, the positive class's score, or rows × classes."""
+        table, columns = read_rows(self.setup, rows)
+        x = matrix(self.setup, final_fold(self.setup), np.arange(len(table)), (table, columns))
+        return self.fits.scores(x, slice(None))[0]  # type: ignore[no-any-return]
+
+    def classify(self, rows: Any, threshold: float | None = None) -> Array:
+        """The predicted labels of new rows; the default threshold is 0.5, or 0 for margins."""
+        if not (classes := self.setup.data.target.classes):
+            raise ValueError("This is regression: use predict.")
+        scores = self.predict(rows)
+        threshold = self.setup.default_threshold if threshold is None else threshold
+        said = predicted_class(np.empty(len(scores)), scores, threshold)
+        return np.asarray(pd.Series(classes).to_numpy()[said])
+
+    @property
+    def coefficients(self) -> Any:
+        """A linear model's weights in the data's own units, intercept first.
+
+        A Series, or for multiclass a DataFrame with a column per class.
+        """
+        if self.fits.coefficients is None:
+            raise AttributeError(f"Only linear models have coefficients, not {self.setup.model!r}.")
+        found = encoder(self.setup, final_fold(self.setup))
+        mean, sd = np.reshape([[n.mean, n.sd] for n in found.numbers], (-1, 2)).T
+        weights, numeric = self.fits.coefficients[0].copy(), slice(1, 1 + found.scaled)
+        for row in weights:
+            shift, row[numeric] = polynomial.in_raw_units(row[numeric], found.degree, mean, sd)
+            row[0] += shift
+        names = ["intercept", *found.names]
+        if len(weights) == 1:
+            return pd.Series(weights[0], names, name="coefficient")
+        return pd.DataFrame(weights.T, names, self.setup.data.target.classes)
+
+    @property
+    def scaling(self) -> pd.DataFrame:
+        """The μ and σ of each numeric column, from the rows that were fitted."""
+        numbers = encoder(self.setup, final_fold(self.setup)).numbers
+        values = [[n.mean, n.sd] for n in numbers]
+        return pd.DataFrame(values, [n.source for n in numbers], ["mean", "sd"])
+
+    def to_frame(self) -> pd.DataFrame:
+        """The coefficients of a linear model; for any other, its parameters."""
+        if self.fits.coefficients is not None:
+            return pd.DataFrame(self.coefficients)
+        return pd.Series(self.setup.model.parameters(), name="value").to_frame()
+
+    def __repr__(self) -> str:
+        rows = wording.count(len(self.setup.split.fitted), "row")
+        warning = f" {UNBOUNDED}" if self.unbounded else ""
+        return f"{self.setup.model!r}, fitted on {rows}.{warning}"
+
+
+@dataclass(frozen=True, eq=False)
+class Scored(ReadOnly):
+    """Each validation row's score, in the data's order, and each fold's scores on its own rows."""
+
+    rows: Ints
+    scores: Floats
+    training: tuple[Floats, ...]
+
+
+@cached(Setup.fit_key)
+def _fitted(setup: Setup, fold: int) -> Fits:
+    return setup.model.fit_all(design(setup, fold).problem)
+
+
+def fit(setup: Setup) -> Fit:
+    """The final fit."""
+    return Fit(setup, _fitted(setup, final_fold(setup)))
+
+
+def _score_fold(model: Model, made: Design, fits: Fits | None = None) -> tuple[Floats, Floats]:
+    fits = fits or model.fit_all(made.problem)
+    return fits.scores(made.x, slice(None))[0], fits.scores(made.problem.x, slice(None))[0]
+
+
+@cached(Setup.fit_key)
+def scored(setup: Setup) -> Scored:
+    """Fit each fold, and score its validation rows."""
+    folds = setup.split.folds
+    if len(folds) == 1:
+        results = [_score_fold(setup.model, design(setup, 0), _fitted(setup, 0))]
+    else:
+        jobs = (partial(_score_fold, setup.model, design(setup, i)) for i in range(len(folds)))
+        results = run(setup, jobs, len(folds), "Cross-validating")
+    rows, scores = in_data_order(setup, [validation for validation, _ in results])
+    return Scored(rows, scores, tuple(training for _, training in results))
+
+
+def in_data_order(setup: Setup, per_fold: list[Floats]) -> tuple[Ints, Floats]:
+    """Join each fold's validation scores: the rows, ascending, and their scores."""
+    rows = np.concatenate([fold.validation for fold in setup.split.folds])
+    order = np.argsort(rows, kind="stable")
+    return rows[order], np.concatenate(per_fold)[order]
+
+
+def constant_scores(setup: Setup, train: Ints, count: int) -> Floats:
+    """The best prediction that ignores the features, for ``count`` rows."""
+    target = setup.data.target
+    y = target.y[train]
+    if not target.classes:
+        return np.full(count, np.median(y) if setup.metric.name == "mae" else y.mean())
+    shares = np.bincount(y, minlength=len(target.classes)) / len(y)
+    if len(shares) > 2:
+        return np.tile(shares, (count, 1))
+    if setup.metric.name == "f1":  # saying no to all scores 0; saying yes to all does better
+        return np.ones(count)
+    return np.full(count, shares[1] - 0.5 + setup.default_threshold)
+
+
+def errors(setup: Setup, rows: Ints, scores: Floats) -> Floats:
+    """The metric's contributions on these rows, turned so that lower is better."""
+    groups = setup.data.strata(rows)[1]
+    each = contributions(
+        setup.metric, setup.data.target.y[rows], scores, setup.default_threshold, groups
+    )
+    return setup.metric.shortfall(each)  # type: ignore[no-any-return]
+
+
+@cached(Setup.score_key)
+def validation_errors(setup: Setup) -> Floats:
+    """``errors`` of the model on the validation rows."""
+    return errors(setup, scored(setup).rows, scored(setup).scores)
+
+
+@cached(lambda setup: (setup.split, setup.metric, setup.default_threshold))
+def constant_errors(setup: Setup) -> Floats:
+    """``errors`` of the best constant on the validation rows."""
+    per_fold = [constant_scores(setup, train, len(held)) for train, held in setup.split.folds]
+    return errors(setup, *in_data_order(setup, per_fold))
+
+
+def validation_error(setup: Setup) -> float:
+    """The metric on the validation rows."""
+    found = scored(setup)
+    return float(
+        setup.metric(setup.data.target.y[found.rows], found.scores, setup.default_threshold)
+    )
+
+
+def training_error(setup: Setup) -> float:
+    """The metric on the training rows, averaged over any folds."""
+    y, pairs = setup.data.target.y, zip(setup.split.folds, scored(setup).training, strict=True)
+    return float(
+        np.mean([setup.metric(y[fold.train], s, setup.default_threshold) for fold, s in pairs])
+    )

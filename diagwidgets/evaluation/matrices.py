@@ -1,0 +1,156 @@
+"""From a Setup to the matrices that its model is fitted and scored on."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from diagwidgets.arrays import Array, Ints, Matrix
+from diagwidgets.data.columns.column import Column
+from diagwidgets.data.encoding.encoder import Encoder, learn_encoder
+from diagwidgets.data.errors import DataError
+from diagwidgets.data.splitting.shuffles import generator, one_of_each_first, shuffle
+from diagwidgets.data.splitting.split import Fold
+from diagwidgets.data.table import Table
+from diagwidgets.evaluation.setup import Setup, cached
+from diagwidgets.models.model import Problem
+from diagwidgets.models.tuning import Size
+
+FINAL = -1  # as a fold number: the fit that the test rows score
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """One fold's training problem, and its validation rows encoded alike."""
+
+    problem: Problem
+    x: Matrix
+    y: Array
+
+
+def fold_rows(setup: Setup, fold: int) -> Fold:
+    """The rows of a fold. The final fit has no validation rows of its own when there are folds."""
+    split = setup.split
+    if fold == FINAL and len(split.folds) > 1:
+        return Fold(split.fitted, split.fitted[:1])
+    return split.folds[fold]
+
+
+def final_fold(setup: Setup) -> int:
+    """The fold number of the final fit."""
+    return FINAL if len(setup.split.folds) > 1 else 0
+
+
+@cached(Setup.features_key)
+def _learned(setup: Setup, fold: int) -> tuple[Encoder, dict[Any, Matrix]]:
+    columns = [setup.data.columns[name] for name in setup.columns]
+    return learn_encoder(columns, setup.data.table.sparse, fold_rows(setup, fold).train, setup.text)
+
+
+def encoder(setup: Setup, fold: int) -> Encoder:
+    """The encoding learned from a fold's training rows."""
+    return replace(_learned(setup, fold)[0], degree=setup.model.features.degree)
+
+
+def check(setup: Setup) -> None:
+    """Refuse a Setup that has no features or is past the limits, without building anything."""
+    if setup.raw:
+        if setup.model.features.texts and len(names := raw_columns(setup)) != 1:
+            raise DataError(
+                f"The model starts with a text vectoriser, so it takes one column; there are "
+                f"{len(names)}. Name the text with columns=, or use a ColumnTransformer."
+            )
+        return
+    found = encoder(setup, final_fold(setup))
+    if found.width == 0:
+        raise DataError(
+            "There are no features: every column is an ID, ignored, or the same in all training "
+            "rows. Add columns, or pass kinds= for one that was misread."
+        )
+    found.check_size(len(setup.split.fitted))
+    setup.model.check(found.width, max(len(setup.data.target.classes), 1))
+
+
+def matrix(
+    setup: Setup,
+    fold: int,
+    rows: Ints,
+    new: tuple[Table, Mapping[Any, Column]] | None = None,
+) -> Matrix:
+    """What the model is given for these rows of the data, or of a ``new`` table."""
+    table, columns = new or (setup.data.table, setup.data.columns)
+    if setup.raw:
+        return _raw(setup, table.take(rows))
+    return encoder(setup, fold).encode(columns, table.sparse, rows)
+
+
+def raw_columns(setup: Setup) -> list[Any]:
+    """The columns that a Pipeline gets: those in use, and any ID that it asks for."""
+    every = list(setup.data.columns)
+    asked = setup.model.asks_for(every)
+    used = set(setup.columns) | (asked - set(setup.data.usable))
+    return [name for name in every if name in used]
+
+
+def _raw(setup: Setup, table: Table) -> Matrix:
+    if table.sparse is not None:
+        return table.sparse
+    frame, form = table.frame[raw_columns(setup)], setup.data.table.form
+    if setup.model.features.texts or (form == "texts" and frame.shape[1] == 1):
+        return frame.iloc[:, 0].astype(object).where(frame.iloc[:, 0].notna(), "")
+    return frame.to_numpy() if form == "array" else frame
+
+
+def size_of(setup: Setup) -> Size:
+    """How large the problem is."""
+    classes = len(setup.data.target.classes)
+    numbers = 0 if setup.raw else len(encoder(setup, 0).numbers)
+    return Size(len(setup.split.fitted), numbers, classes if classes > 2 else 1)
+
+
+def matrix_key(setup: Setup) -> Hashable:
+    """What decides the matrices."""
+    return setup.features_key(), setup.model.features, setup.raw and tuple(raw_columns(setup))
+
+
+@cached(matrix_key)
+def design(setup: Setup, fold: int) -> Design:
+    """A fold's matrices."""
+    data, (train, validation) = setup.data, fold_rows(setup, fold)
+    if setup.raw:
+        x, scaled = matrix(setup, fold, train), 0
+    else:
+        found = encoder(setup, fold)
+        x = found.encode(data.columns, data.table.sparse, train, _learned(setup, fold)[1])
+        scaled = found.scaled
+    y = data.target.y
+    problem = Problem(x, y[train], scaled, data.target.classes, setup.seed)
+    return Design(problem, matrix(setup, fold, validation), y[validation])
+
+
+def orders(setup: Setup, rows: Ints, repeats: int, *purpose: int) -> Ints:
+    """repeats × len(rows) shuffles of the positions in ``rows``; any prefix is a fair subset."""
+    rng, (classes, groups) = generator(setup.seed, *purpose), setup.data.strata(rows)
+    made = np.empty((repeats, len(rows)), dtype=np.int32)
+    alone = repeats if groups is not None else int(classes is not None)
+    for r in range(alone):
+        order = shuffle(len(rows), rng, classes, groups)
+        made[r] = order if classes is None else one_of_each_first(order, classes)
+    if alone == repeats:
+        return made
+    rest = rng.permuted(np.broadcast_to(np.arange(len(rows)), made[alone:].shape), axis=1)
+    if classes is None:
+        made[:] = rest
+        return made
+    # The classes take the same turns in every repeat, so the rest copy the first's pattern.
+    codes = classes.astype(np.uint8)
+    turns = np.argsort(codes[made[0]], kind="stable")
+    for order, shuffled in zip(made[1:], rest, strict=True):
+        order[turns] = shuffled[np.argsort(codes[shuffled], kind="stable")]
+    return made
+
+
+def subset_orders(setup: Setup, fold: int, repeats: int) -> Ints:
+    """The shuffles that learning curves cut. Asking for more repeats keeps the first ones."""
+    return orders(setup, fold_rows(setup, fold).train, repeats, 2, fold)

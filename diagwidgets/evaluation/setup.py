@@ -1,0 +1,151 @@
+"""Everything that decides an answer, in one immutable value."""
+
+import math
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from numbers import Real
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+
+from diagwidgets import wording
+from diagwidgets.data.data import Data
+from diagwidgets.data.encoding.text import TEXT_OPTIONS, TextOptions
+from diagwidgets.data.errors import DataError
+from diagwidgets.data.splitting.split import Split
+from diagwidgets.datasets import Dataset
+from diagwidgets.evaluation.cache import Cache
+from diagwidgets.evaluation.metrics import METRICS, Metric, find_metric
+from diagwidgets.models import as_model
+from diagwidgets.models.model import Model
+
+P = ParamSpec("P")
+R = TypeVar("R")
+_FIXED = ("task", "split", "groups", "order_by", "folds", "ignore", "kinds", "seed", "n_jobs")
+
+
+@dataclass(frozen=True, repr=False)
+class Setup:
+    """The data and split, and the settings that ``update`` and ``sweep`` change."""
+
+    data: Data
+    split: Split
+    model: Model
+    columns: tuple[Any, ...]  # those in use
+    cache: Cache = field(compare=False)
+    metric: Metric = METRICS["half_mse"]
+    text: TextOptions = field(default_factory=TextOptions)
+    target_error: float | None = None
+    seed: int = 0
+    chosen_metric: Any = field(default=None, compare=False)  # None: the model's default
+    n_jobs: int | None = field(default=None, compare=False)
+    dataset: Dataset | None = field(default=None, compare=False)
+
+    def features_key(self) -> Hashable:
+        """What decides the encoding."""
+        return self.split, self.columns, self.text
+
+    def fit_key(self) -> Hashable:
+        """What decides a fit."""
+        return self.features_key(), self.model
+
+    def score_key(self) -> Hashable:
+        """What decides a fit's score."""
+        return self.fit_key(), self.metric
+
+    @property
+    def default_threshold(self) -> float:
+        """The threshold that curves use: 0.5 for probabilities, 0 for margins."""
+        return self.model.default_threshold
+
+    @property
+    def has_text(self) -> bool:
+        """Whether a text column is in use."""
+        return any(self.data.columns[name].kind == "text" for name in self.columns)
+
+    @property
+    def raw(self) -> bool:
+        """Whether the model gets the user's own columns, and not the encoded matrix."""
+        return self.model.features.raw
+
+    def settings(self) -> dict[str, Any]:
+        """Every setting that ``changed`` takes, with its value."""
+        own = {"model": self.model, "metric": self.chosen_metric, "columns": self.columns}
+        text = vars(self.text) if self.has_text and not self.raw else {}
+        # Ours come last, and win: a Pipeline may have a step called "model".
+        return self.model.parameters() | text | own | {"target_error": self.target_error}
+
+    def changed(self, **changes: Any) -> "Setup":
+        """A copy with these settings. Raises, naming the cause, if one is unknown or unfit."""
+        new = self
+        if "model" in changes:
+            new = replace(new, model=as_model(changes.pop("model"), self.data.target.task))
+        if "columns" in changes:
+            new = replace(new, columns=_columns(self.data, changes.pop("columns")))
+        known = new.settings()
+        for name in changes.keys() - known.keys():
+            if name in TEXT_OPTIONS:
+                raise TypeError(f"{name}= needs a text column that diagwidgets encodes; none is.")
+            if name in _FIXED:
+                raise TypeError(f"{name}= is fixed once an Experiment is made. Make another one.")
+            remedy = wording.choices(name, known)
+            raise TypeError(f"{name!r} is not a setting with {new.model!r}. {remedy}")
+        if "target_error" in changes:
+            new = replace(new, target_error=_target_error(changes.pop("target_error")))
+        chosen = changes.pop("metric", new.chosen_metric)
+        parameters = new.model.parameters()
+        if text := {name: changes.pop(name) for name in changes.keys() - parameters.keys()}:
+            new = replace(new, text=replace(new.text, **text))
+        if changes:
+            new = replace(new, model=new.model.with_parameters(**changes))
+        if chosen is new.chosen_metric and callable(chosen):
+            return new
+        y, classes = self.data.target.y, len(self.data.target.classes)
+        if callable(chosen):  # it is tried out on a few training rows, which must hold every class
+            y = y[self.split.train]
+            y = np.append(y[:200], np.arange(classes) if classes else [y.min(), y.max()])
+        metric = find_metric(chosen, y, classes, new.model.probabilities)
+        if metric is new.metric and chosen is new.chosen_metric:
+            return new
+        return replace(new, metric=metric, chosen_metric=chosen)
+
+
+def cached(
+    key: Callable[[Setup], Hashable],
+) -> Callable[[Callable[Concatenate[Setup, P], R]], Callable[Concatenate[Setup, P], R]]:
+    """Remember a function of a Setup. ``key`` picks the parts of the Setup that it reads."""
+
+    def decorate(
+        function: Callable[Concatenate[Setup, P], R],
+    ) -> Callable[Concatenate[Setup, P], R]:
+        @wraps(function)
+        def remembered(setup: Setup, /, *args: P.args, **kwargs: P.kwargs) -> R:
+            name = function, key(setup), args, tuple(kwargs.items())
+            return setup.cache.get(name, lambda: function(setup, *args, **kwargs))
+
+        return remembered
+
+    return decorate
+
+
+def _columns(data: Data, given: Any) -> tuple[Any, ...]:
+    if given is None:
+        return data.usable
+    if data.table.sparse is not None:
+        raise DataError("columns= does not apply to a sparse matrix. Slice the matrix instead.")
+    names = {data.table.find(c, "a feature") for c in ([given] if np.isscalar(given) else given)}
+    if barred := [name for name in names if name not in data.usable]:
+        raise DataError(
+            f"{wording.listing(barred)} cannot be a feature: it is the target, an ID, ignored, or "
+            "used for the split. For an ID that is really a feature, pass kinds= with its kind."
+        )
+    if not names:
+        raise DataError("columns= is empty. Name at least one feature.")
+    return tuple(name for name in data.usable if name in names)
+
+
+def _target_error(value: Any) -> float | None:
+    if value is not None and not (isinstance(value, Real) and math.isfinite(value)):
+        raise ValueError(f"target_error must be a number in the metric's units; got {value!r}.")
+    return None if value is None else float(value)

@@ -1,0 +1,121 @@
+"""Subsets of one size, each standardised by its own rows without being copied."""
+
+import copy
+from typing import Any, Self
+
+import numpy as np
+
+from diagwidgets.arrays import Bools, Floats, Ints, Matrix
+
+
+def gather(x: Matrix, orders: Ints) -> Matrix:
+    """repeats × rows × columns. A sparse matrix is never stacked: it takes one order."""
+    return x.take(orders, axis=0) if isinstance(x, np.ndarray) else x[orders[0]]
+
+
+class Batch:
+    """The matrix [1, (x − mean) · factor] of each repeat, as something to multiply by.
+
+    ``factor`` is 1/σ for a numeric column, 1 for an indicator, and 0 for a column that is
+    constant in the subset. θ is fits × outputs × (1 + columns), intercept first. There is one
+    fit for each repeat, or any number of them if there is one repeat.
+    """
+
+    preconditioner: Any = None  # a sparse batch's BlockPreconditioner, once one has been needed
+    rounds = 0  # extra rounds of conjugate gradients since then, which a new one might save
+
+    def __init__(self, x: Matrix, scaled: int) -> None:
+        self.x = x
+        self.dense = isinstance(x, np.ndarray)
+        self.rows = x.shape[-2]
+        ones = np.full(self.rows, 1 / self.rows)
+        if self.dense:
+            mean, square = ones @ x, np.einsum("rmn,rmn->rn", x, x) / self.rows
+        else:
+            self.transposed, self.squares = x.T, x.T.power(2)
+            mean, square = (self.transposed @ ones)[None], (self.squares @ ones)[None]
+            self.square = square + 1e-300
+        variance = square - mean**2
+        # That subtraction loses its digits where a column barely varies: look at those again.
+        r, j = np.nonzero((variance < 1e-5 * square) & (square > 0))
+        if len(r):
+            values = x[r, :, j] if self.dense else x[:, j].toarray().T
+            variance[r, j] = np.where(np.ptp(values, axis=1) == 0, 0, values.var(axis=1))
+        live = variance > 0
+        unit = np.where(live, variance, 1)
+        unit[:, scaled:] = 1
+        self.mean = mean[:, None]
+        self.factor = (live / np.sqrt(unit))[:, None]
+        self.power = np.ones((len(live), 1, live.shape[1] + 1))  # each column's mean square
+        self.power[:, 0, 1:] = variance / unit
+        self.live = self.power > 0
+
+    def take(self, fits: Bools) -> Self:
+        """The batch for some of the fits."""
+        if len(self.mean) == 1:
+            return self
+        part = copy.copy(self)
+        for name in ("x", "mean", "factor", "power", "live"):
+            setattr(part, name, getattr(self, name)[fits])
+        return part
+
+    def unscale(self, theta: Floats) -> Floats:
+        """The same model, with weights for x as it stands."""
+        raw = np.empty_like(theta)
+        weights = np.multiply(theta[..., 1:], self.factor, out=raw[..., 1:])
+        raw[..., 0] = theta[..., 0] - np.vecdot(weights, self.mean)
+        return raw
+
+    def reach(self, theta: Floats) -> Floats:
+        """About how far each θ moves a typical output, on these rows or others like them."""
+        return np.asarray(np.vecdot(theta * self.power, theta).max(axis=1) ** 0.5)
+
+    def forward(self, theta: Floats) -> Floats:
+        """The outputs: fits × outputs × rows."""
+        raw = self.unscale(theta).reshape(len(self.mean), -1, theta.shape[2])
+        if self.dense:
+            z = raw[..., 1:] @ self.x.mT
+            z += raw[..., :1]
+        else:
+            z = np.add((self.x @ raw[0, :, 1:].T).T, raw[0, :, :1], order="C")
+        return np.asarray(z.reshape(*theta.shape[:2], -1))
+
+    def backward(self, residual: Floats) -> Floats:
+        """The transpose of ``forward``: from residuals to a gradient."""
+        flat = residual.reshape(len(self.mean), -1, self.rows)
+        gradient = np.empty((*flat.shape[:2], self.power.shape[2]))
+        total = np.add.reduce(flat, axis=2, keepdims=True, out=gradient[..., :1])
+        summed = flat @ self.x if self.dense else (self.transposed @ flat[0].T).T
+        np.multiply(summed - total * self.mean, self.factor, out=gradient[..., 1:])
+        return gradient.reshape(*residual.shape[:2], -1)
+
+    def standardised(self) -> Floats:
+        """A dense batch's standardised columns, written out."""
+        z = self.x - self.mean
+        z *= self.factor
+        return np.asarray(z)
+
+    def gram(self, weights: Floats) -> Floats:
+        """Xᵀ diag(w) X for a dense batch and each w in fits × blocks × rows weights."""
+        repeats, rows, n = self.x.shape
+        gram = np.zeros((*weights.shape[:2], n + 1, n + 1))
+        step = max(2**16 // (n + 1), 1024)
+        for start in range(0, rows, step):
+            x, roots = self.x[:, start : start + step], np.sqrt(weights[..., start : start + step])
+            centred = np.ones((repeats, x.shape[1], n + 1))
+            np.subtract(x, self.mean, out=centred[..., 1:])
+            for block in range(weights.shape[1]):
+                z = centred * roots[:, block, :, None]
+                gram[:, block] += z.mT @ z
+        factor = np.concatenate([np.ones((repeats, 1, 1)), self.factor], axis=2)
+        gram *= (factor * factor.mT)[:, None]
+        return gram
+
+    def gram_diagonal(self, weights: Floats) -> Floats:
+        """Roughly the diagonal of ``gram``, for a batch that is sparse or too wide to hold it."""
+        total = weights.sum(axis=2, keepdims=True)
+        if self.dense:
+            return np.asarray(total * self.power)
+        # A rare word's weight is that of the few rows that hold it, far from the mean of all.
+        own = (self.squares @ weights.reshape(-1, self.rows).T).T.reshape(*weights.shape[:2], -1)
+        return np.concatenate([total, own / self.square * self.power[..., 1:]], axis=2)

@@ -1,0 +1,125 @@
+"""Damped Newton's method on many fits at once: logistic, softmax, and very wide ridge."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from diagwidgets.arrays import Bools, Floats
+from diagwidgets.models.model import cost, probabilities
+from diagwidgets.models.solvers import hessian, preconditioner
+from diagwidgets.models.solvers.batch import Batch
+from diagwidgets.models.solvers.hessian import Step, dot
+from diagwidgets.progress import steps
+
+TOLERANCE = 1e-6  # of a typical logit, for a fit on a thousand rows
+
+
+class Solution(NamedTuple):
+    """Fits, or guesses at them. An array with one entry serves them all."""
+
+    theta: Floats  # in standardised units
+    hessian: Floats | None = None  # a recent one, which a neighbouring fit can use too
+    unbounded: Bools | bool = False
+
+
+def minimise(
+    batch: Batch, y: Floats, lams: Floats, classify: bool, guess: Solution, rounds: int = 100
+) -> Solution:
+    """Minimise m·J + λ/2 · Σθ². y is repeats × outputs × rows. Every λ is 0, or none is."""
+    theta, outputs, free = guess.theta * batch.live, y.shape[1], not lams.any()
+    ridge = lams[:, None, None] * (np.arange(theta.shape[2]) > 0)
+    # Errors in the logits cancel over many rows, but on a few they all show in J.
+    tolerance = TOLERANCE * min(max((batch.rows / 1000) ** 0.5, 0.2), 2)
+    tolerance = tolerance if classify else 1e-11 * (float(y.std()) + 1e-300)
+    # θ can run away without a penalty, and the intercept can if the subset lacks a class.
+    loose = classify & (free | (y.min(axis=2) == y.max(axis=2)).any(axis=1))
+
+    allowed = partial(_allowed_error, batch, tolerance, classify)
+    # Least squares has one Hessian throughout, so to start again would throw away what was learned.
+    most = 500 if classify else 500 + 20 * min(batch.rows, theta.shape[2])
+    affordable = hessian.affordable(batch)
+    known, inverse = guess.hessian if affordable else None, None
+    stale, z = known is None, batch.forward(theta)
+    active, unbounded = np.ones(len(theta), dtype=bool), np.zeros(len(theta), dtype=bool)
+    for done in steps(range(1, rounds + 1), "Fitting"):
+        p = probabilities(z) if classify else z
+        gradient = batch.backward(p - y) + ridge * theta
+        gradient[~active] = 0
+        curvature = p * (1 - p) if classify else np.ones_like(p)
+        if fresh := affordable and stale:
+            known, inverse = hessian.build(batch, curvature), None
+        if known is not None and inverse is None:
+            inverse = hessian.invert(batch, known, ridge)
+        guided = hessian.guide(batch, inverse, curvature, ridge)
+        if fresh and outputs == 1:
+            exact = guided(-gradient)
+            step = Step(exact, batch.forward(exact), 0.0, 0)
+        else:
+            bend = partial(np.multiply, curvature) if outputs == 1 else partial(_softmax_bend, p)
+            step = hessian.conjugate_gradients(batch, bend, ridge, gradient, guided, allowed, most)
+        stale = (free and outputs == 1) or step.rounds > hessian.patience(batch, outputs)
+        if not batch.dense and not free:
+            preconditioner.renew(batch, curvature, step.rounds)
+        slope = dot(gradient, step.theta)
+        furthest = np.abs(step.z).max(axis=(1, 2)) if classify else np.zeros(1)
+        if furthest.max() > 1:  # a shorter step is sure to go downhill
+            length = _backtrack(z, y, theta, ridge, step, slope)
+            theta, z = theta + length * step.theta, z + length * step.z
+        else:
+            theta += step.theta
+            z += step.z
+        # What is left to go: the solve's error, and the change in curvature along the step.
+        left = batch.reach(step.theta) * (step.error + np.minimum(furthest / 4, 1) + 1e-6)
+        if loose.any():
+            unbounded |= active & loose & (-slope < 1e-8 * batch.rows) & (furthest > 0.1)
+            if free and (parted := active & (np.abs(p - y).sum(axis=(1, 2)) < 0.1)).any():
+                theta[parted] *= 8  # every row is on its own side, and from here θ only grows
+                unbounded |= parted
+        active &= ~unbounded & (left > tolerance)
+        if not active.any():
+            break
+        if done < rounds and active.mean() <= 0.5:  # go on without those that have finished
+            rest = Solution(theta[active], None if stale or known is None else _some(known, active))
+            part = batch.take(active), _some(y, active), _some(lams, active)
+            rest = minimise(*part, classify, rest, rounds - done)
+            theta[active], unbounded[active] = rest.theta, rest.unbounded
+            return Solution(theta, known, unbounded & free)
+    # With a penalty only the intercept runs away, and the scores settle all the same.
+    return Solution(theta, known, (unbounded | (active & loose)) & free)
+
+
+def _some(values: Floats, fits: Bools) -> Floats:
+    return values if len(values) == 1 else values[fits]
+
+
+def _allowed_error(batch: Batch, tolerance: float, classify: bool, step: Floats) -> Floats:
+    """Newton's step is itself off by about its square, so a finer solve would be wasted."""
+    size = batch.reach(step) + 1e-300
+    error: Floats = np.maximum(tolerance / size, size if classify else 1e-5) / 2
+    return error.clip(max=0.2)
+
+
+def _softmax_bend(p: Floats, dz: Floats) -> Floats:
+    """How the probabilities change when the logits change by dz."""
+    bent = dz - np.einsum("fkm,fkm->fm", p, dz)[:, None]
+    bent *= p
+    return np.asarray(bent)
+
+
+def _backtrack(
+    z: Floats, y: Floats, theta: Floats, ridge: Floats, step: Step, slope: Floats
+) -> Floats:
+    """Halve each fit's step until its cost falls enough (Armijo's rule)."""
+
+    def objective(z: Floats, theta: Floats) -> Floats:
+        return cost(z, y, True) + dot(ridge * theta, theta) / 2
+
+    length, before = np.ones((len(z), 1, 1)), objective(z, theta)
+    for _ in range(60):
+        after = objective(z + length * step.z, theta + length * step.theta)
+        worse = ~(after <= before + 1e-2 * length[:, 0, 0] * slope + 1e-13 * before)
+        if not worse.any():
+            break
+        length[worse] /= 2
+    return length

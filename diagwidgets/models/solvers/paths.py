@@ -1,0 +1,138 @@
+"""The order in which Newton's method meets the fits, so that each starts near its answer.
+
+At one λ, a subset starts from the next larger one. Along λ, some anchors are fitted in turn, and
+the rest start on the curve through those that are known.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from diagwidgets.arrays import Bools, Floats
+from diagwidgets.models.model import Problem, Subsets, probabilities
+from diagwidgets.models.solvers import hessian
+from diagwidgets.models.solvers.batch import Batch, gather
+from diagwidgets.models.solvers.newton import Solution, minimise
+from diagwidgets.models.solvers.standardised import in_row_space, standardised
+from diagwidgets.models.solvers.warm_starts import guess_at
+from diagwidgets.progress import steps
+
+_CELLS = 2**20  # worked on at once: enough to spread numpy's overhead, few enough to stay in cache
+
+
+def solve_newton(problem: Problem, subsets: Subsets, lams: Floats) -> tuple[Floats, Bools]:
+    """Weights (sizes × repeats × λ × outputs × (1 + columns)), and which fits have no optimum."""
+    shape = len(subsets.sizes), len(subsets.orders), len(lams)
+    weights = np.empty((*shape, problem.outputs, problem.x.shape[1] + 1))
+    unbounded = np.zeros(shape, dtype=bool)
+    if len(lams) == 1:
+        _along_sizes(problem, subsets, lams, weights[:, :, 0], unbounded[:, :, 0])
+        return weights, unbounded
+    for i, size in enumerate(steps(subsets.sizes, "Fitting")):
+        for some, batch, y in _batches(problem, subsets, size):
+            theta, endless = _along_lams(batch, y, lams, bool(problem.classes))
+            weights[i, some], unbounded[i, some] = batch.unscale(theta).swapaxes(0, 1), endless.T
+    return weights, unbounded
+
+
+def _along_sizes(
+    problem: Problem, subsets: Subsets, lam: Floats, weights: Floats, unbounded: Bools
+) -> None:
+    """Fill in the answers for one λ, from the largest size down."""
+    classify, theta, shared = bool(problem.classes), np.empty(weights.shape[1:]), None
+    for nth, i in enumerate(steps(range(len(weights) - 1, -1, -1), "Fitting")):
+        for some, batch, y in _batches(problem, subsets, subsets.sizes[i]):
+            # At λ = 0 nothing pulls θ back from a neighbour's answer, so start from nothing.
+            warm = nth > 0 and lam[0] > 0
+            guess = Solution(theta[some], shared) if warm else _constant(batch, y, classify)
+            found = minimise(batch, y, lam, classify, guess)
+            theta[some], unbounded[i, some] = found.theta, found.unbounded
+            weights[i, some] = batch.unscale(found.theta)
+            # If a subset needed a Hessian of its own, so will all smaller ones.
+            passed_on = shared if found.hessian is shared else None
+            if nth == 0 and i > 0 and classify and found.hessian is not None:
+                p = probabilities(batch.forward(found.theta))
+                passed_on = hessian.build(batch, p * (1 - p)).mean(axis=0, keepdims=True)
+            del batch  # it may hold much of the table, so let go before the next is copied out
+        shared = passed_on
+
+
+def _batches(
+    problem: Problem, subsets: Subsets, size: int
+) -> Iterator[tuple[slice, Batch, Floats]]:
+    """The subsets of one size, some repeats at a time: which ones, their rows, their targets."""
+    x, (m, n), dense = problem.x, problem.x.shape, isinstance(problem.x, np.ndarray)
+    if subsets.is_whole(size, m):
+        y = problem.targets(np.arange(m)[None])
+        yield slice(None), Batch(x[None] if dense else x, problem.scaled), y
+        return
+    step = max(_CELLS // (max(size, 64) * (n + 8 * problem.outputs)), 1) if dense else 1
+    for first in steps(range(0, len(subsets.orders), step), "Fitting"):
+        rows = subsets.orders[first : first + step, :size]
+        some = slice(first, first + step)
+        yield some, Batch(gather(x, rows), problem.scaled), problem.targets(rows)
+
+
+def _constant(batch: Batch, y: Floats, classify: bool) -> Solution:
+    """The best fit that has only an intercept."""
+    theta, share = np.zeros((*y.shape[:2], batch.live.shape[2])), y.mean(axis=2)
+    if classify:
+        share = np.clip(share, 1e-9, 1 - 1e-9)
+        share = np.log(share / (1 - share) if y.shape[1] == 1 else share)
+    theta[..., 0] = share
+    return Solution(theta)
+
+
+def _along_lams(batch: Batch, y: Floats, given: Floats, classify: bool) -> tuple[Floats, Bools]:
+    """θ as λ × repeats × outputs × (1 + columns), and which fits have no optimum."""
+    lams, place = np.unique(given, return_inverse=True)
+    constant = _constant(batch, y, classify)
+    theta = np.empty((len(lams), *constant.theta.shape))
+    unbounded = np.zeros(theta.shape[:2], dtype=bool)
+    small, batch = in_row_space(batch), standardised(batch)
+    if zeros := int(lams[0] == 0):
+        theta[0], _, unbounded[0] = minimise(batch, y, lams[:1], classify, constant)
+    if len(lams) > zeros:
+        batch, basis = small or (batch, None)
+        path = _path(batch, y, lams[zeros:][::-1], classify)[::-1]
+        theta[zeros:] = path if basis is None else path @ basis
+    return theta[place], unbounded[place]
+
+
+def _path(batch: Batch, y: Floats, lams: Floats, classify: bool) -> Floats:
+    """θ at each λ, largest first: the anchors, then the middles of all gaps until none is left."""
+    found = _constant(batch, y, classify)
+    at, theta = -np.log(lams), np.empty((len(lams), *found.theta.shape))
+    anchors, hessians, made_at = _anchors(at), [], found.theta
+    for k, j in enumerate(steps(anchors, "Fitting")):
+        last, start = anchors[max(k - 4, 0) : k], found
+        if k > 1 and at[j] - at[last[-1]] < 2 * (at[last[-1]] - at[last[-2]]):
+            start = guess_at(lams[[j]], batch, lams[last], theta[last], found.hessian)
+        if batch.reach(start.theta - made_at).mean() > hessian.patience(batch, y.shape[1]) / 20:
+            start = Solution(start.theta)  # θ has moved on, and a new Hessian will repay its cost
+        found = minimise(batch, y, lams[[j]], classify, start)
+        theta[j], made_at = found.theta, made_at if found.hessian is start.hessian else found.theta
+        hessians.append(found.hessian)
+    known = np.array(anchors)
+    at_once = min(max(_CELLS // 4 // y.size, 1), 8) if len(y) == 1 else 1
+    for _ in steps(range(len(lams).bit_length()), "Fitting"):
+        middles = np.setdiff1d((known[:-1] + known[1:]) // 2, known)
+        for first in steps(range(0, len(middles), at_once), "Fitting"):
+            some = middles[first : first + at_once]
+            nearest = np.abs(at[some, None] - at[anchors]).argmin(axis=1)
+            made = [each for k in nearest if (each := hessians[k]) is not None]
+            near = np.concatenate(made) if made else None
+            start = guess_at(lams[some], batch, lams[known], theta[known], near)
+            fitted = minimise(batch, y, lams[some], classify, start).theta
+            theta[some] = fitted.reshape(len(some), *theta.shape[1:])
+        known = np.union1d(known, middles)
+    return theta
+
+
+def _anchors(at: Floats) -> list[int]:
+    """Both ends, and between them each λ that is under half of the last."""
+    anchors = [0]
+    for j in range(1, len(at)):
+        if j == len(at) - 1 or at[j] - at[anchors[-1]] > np.log(2):
+            anchors.append(j)
+    return anchors

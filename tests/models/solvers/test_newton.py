@@ -1,0 +1,97 @@
+"""Logistic and softmax fits against scikit-learn's tight Newton solver."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+import diagwidgets as dw
+from diagwidgets.models.solvers import hessian, preconditioner
+from tests import oracle
+
+TASKS = pytest.mark.parametrize("task", ["binary", "multiclass"])
+
+
+@TASKS
+@pytest.mark.parametrize("widest", [700, 0], ids=["hessian", "diagonal"])
+def test_dense(task, widest, monkeypatch):
+    monkeypatch.setattr(hessian, "WIDEST", widest)
+    frame = oracle.mixed_table(task=task)
+    exp = dw.Experiment(frame, "y", degree=2, lam=0.1)
+    oracle.check_curve(exp, frame, exp.learning_curve([6, 15, 40, 90], 3))
+    oracle.check_sweep(
+        exp, frame, exp.sweep(lam=[1e-3, 0.01, 0.03, 0.1, 0.3, 1, 1e4], degree=[1, 3])
+    )
+
+
+@TASKS
+def test_no_penalty(task):
+    frame = oracle.mixed_table(500, task)[["a", "b", "flag", "y"]]
+    exp = dw.Experiment(frame, "y", lam=0)
+    curve = exp.learning_curve([150, 300], 3)
+    oracle.check_curve(exp, frame, curve)
+    oracle.check_sweep(exp, frame, exp.sweep(lam=[0, 1]))
+    assert not curve.unbounded.any()
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_sparse(classes):
+    rng = np.random.default_rng(0)
+    x = rng.random((200, 150)) * (rng.random((200, 150)) < 0.1)
+    frame = pd.DataFrame({"y": (x[:, :classes] + 0.2 * rng.random((200, classes))).argmax(axis=1)})
+    exp, encoded = dw.Experiment(sparse.csr_array(x), frame["y"], lam=0.1), (x[:, :0], x)
+    oracle.check_curve(exp, frame, exp.learning_curve([10, 50, 120], 2), encoded)
+    oracle.check_sweep(exp, frame, exp.sweep(lam=[0.003, 0.01, 0.03, 0.1, 1, 10]), encoded)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_words_that_go_together_take_fewer_rounds_and_give_the_same_fit(classes, monkeypatch):
+    rng = np.random.default_rng(0)
+    templates = rng.random((600, 25)) < 0.15
+    x = (templates @ (rng.random((25, 400)) < 0.04) | (rng.random((600, 400)) < 0.002)) * 1.0
+    frame = pd.DataFrame({"y": (templates[:, :classes] + 2 * rng.random((600, classes))).argmax(1)})
+    rounds, renew = [], preconditioner.renew
+    monkeypatch.setattr(
+        preconditioner, "renew", lambda *args: (rounds.append(args[-1]), renew(*args))
+    )
+    totals = []
+    for cost in (np.inf, 0):
+        monkeypatch.setattr(preconditioner, "COST", cost)
+        exp = dw.Experiment(sparse.csr_array(x), frame["y"])
+        swept = exp.sweep(lam=[0.01, 0.1, 1])
+        totals.append(sum(rounds) - sum(totals))
+    oracle.check_sweep(exp, frame, swept, (x[:, :0], x))
+    assert totals[1] < 0.7 * totals[0]
+
+
+def test_warm_starts_on_small_subsets_converge():
+    frame = dw.datasets.wdbc().frame.rename(columns={"malignant": "y"})
+    exp = dw.Experiment(frame, "y", lam=0.01)
+    oracle.check_curve(exp, frame, exp.learning_curve([4, 8, 16, 341], 12))
+
+
+def test_an_outlier_outside_the_subset():
+    frame = oracle.mixed_table(task="binary")
+    frame.loc[89, "a"] = 1e8
+    exp = dw.Experiment(frame, "y", split=["train"] * 90 + ["validation"] * 60)
+    oracle.check_curve(exp, frame, exp.learning_curve([30, 89, 90], shuffle=False))
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_separable_classes_are_marked_and_said(classes):
+    x = np.arange(90.0)
+    exp = dw.Experiment(x, x // (90 / classes), lam=0)
+    swept = exp.sweep(lam=[0, 1e-3, 1])
+    assert swept.unbounded.tolist() == [True, False, False]
+    assert np.isfinite(swept.validation).all()
+    assert exp.fit().unbounded
+    assert exp.learning_curve(repeats=3).unbounded.all()
+    for result in (swept, exp.fit(), exp.learning_curve(repeats=3)):
+        assert "raise λ" in repr(result)
+
+
+def test_a_subset_that_lacks_a_class_is_not_blamed_on_lambda():
+    frame = oracle.mixed_table(task="binary").sort_values("y")
+    curve = dw.Experiment(frame, "y").learning_curve([10, 90], shuffle=False)
+    assert curve.train[0, 0] < 1e-6
+    assert not curve.unbounded.any()
