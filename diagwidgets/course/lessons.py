@@ -12,7 +12,19 @@ _PROVIDERS = {"github.com": "gh", "gitlab.com": "gl"}
 
 
 def lessons() -> list[Path]:
-    """The lessons as they were installed, in order. The first is the tour."""
+    """The lessons as they were installed, in order. The first is the tour.
+
+    Returns
+    -------
+    list of Path
+        The notebooks. Work in copies of them: see `copy_lessons`.
+
+    Examples
+    --------
+    >>> from diagwidgets.course import lessons
+    >>> lessons()[0].name
+    '00-tour.ipynb'
+    """
     for folder in _FOLDERS:
         if found := sorted(folder.glob("[0-9][0-9]-*.ipynb")):
             return found
@@ -20,7 +32,24 @@ def lessons() -> list[Path]:
 
 
 def copy_lessons(folder: str | os.PathLike[str]) -> list[Path]:
-    """Copy each lesson that the folder lacks, and return the new files. None is overwritten."""
+    """Copy each lesson that a folder lacks. None is overwritten.
+
+    Parameters
+    ----------
+    folder : str or path-like
+        It is made if it does not exist.
+
+    Returns
+    -------
+    list of Path
+        The new files.
+
+    Examples
+    --------
+    >>> from diagwidgets.course import copy_lessons
+    >>> len(copy_lessons("my-lessons")), len(copy_lessons("my-lessons"))
+    (13, 0)
+    """
     folder, copied = Path(folder).expanduser(), []
     if folder.exists() and not folder.is_dir():
         raise NotADirectoryError(f"{folder} is a file. Name a folder for the lessons.")
@@ -42,12 +71,24 @@ def copy_lessons(folder: str | os.PathLike[str]) -> list[Path]:
 
 
 def binder_links(url: str, ref: str | None = None) -> dict[str, str]:
-    """Each lesson's name, and the link that launches it from a public copy of this repository.
+    """Links that launch the lessons on Binder, from a public copy of this repository.
 
     Parameters
     ----------
-    url : the repository's web or clone address.
-    ref : a branch, tag or commit. Default: the one in the address, or else HEAD.
+    url : str
+        The repository's web or clone address.
+    ref : str, optional
+        A branch, tag or commit. Default: the one in the address, or else HEAD.
+
+    Returns
+    -------
+    dict of str to str
+        Each lesson's name, and its link.
+
+    Examples
+    --------
+    >>> binder_links("https://github.com/OWNER/REPO")["00-tour"]
+    'https://mybinder.org/v2/gh/OWNER/REPO/HEAD?urlpath=lab/tree/notebooks/00-tour.ipynb'
     """
     repository, named = _repository(url)
     launch = f"https://mybinder.org/v2/{repository}/{quote(ref or named or 'HEAD', safe='')}"

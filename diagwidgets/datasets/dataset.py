@@ -16,13 +16,25 @@ class Dataset:
 
     Attributes
     ----------
-    frame : the rows, with the target among the columns.
-    target : the target's column.
-    credit : who made the data, or that it is generated.
-    code : the call that makes this set again.
-    ignore : columns that describe the answer, and so must never be features.
-    truth : for a generated curve, the noise-free target as a function of a frame.
-    noise : for a generated curve, the standard deviation of the noise.
+    frame : DataFrame
+        The rows, with the target among the columns.
+    target : str
+        The target's column.
+    credit : str
+        Who made the data, or that it is generated.
+    code : str
+        The call that makes this set again.
+    ignore : tuple of str
+        Columns that describe the answer, and so must never be features.
+    truth : callable or None
+        For a generated curve, the noise-free target as a function of a frame.
+    noise : float or None
+        For a generated curve, the standard deviation of the noise.
+
+    Examples
+    --------
+    >>> dw.Experiment(dw.datasets.penguins()).task
+    'multiclass'
     """
 
     name: str
@@ -35,7 +47,22 @@ class Dataset:
     noise: float | None = None
 
     def only(self, *columns: str) -> "Dataset":
-        """The same set with just these features."""
+        """The same set with just these features.
+
+        Parameters
+        ----------
+        *columns : str
+            The features to keep. The target is always kept.
+
+        Returns
+        -------
+        Dataset
+
+        Examples
+        --------
+        >>> dw.datasets.auto_mpg().only("horsepower").frame.columns.tolist()
+        ['horsepower', 'mpg']
+        """
         for name in columns:
             if name not in self.frame:
                 raise DataError(f"There is no column {name!r}. {wording.choices(name, self.frame)}")

@@ -30,6 +30,25 @@ def noisy_curve(n: int = 100, *, noise: float = 0.3, seed: int = 0) -> Dataset:
     """y = sin(1.5x) + 0.3x plus Gaussian noise, for x between −3 and 3.
 
     No model can beat a half mean squared error of noise² / 2 on fresh rows.
+
+    Parameters
+    ----------
+    n : int, default 100
+        The number of rows.
+    noise : float, default 0.3
+        The standard deviation of the noise.
+    seed : int, default 0
+        The same seed gives the same rows.
+
+    Returns
+    -------
+    Dataset
+        The feature ``x`` and the target ``y``.
+
+    Examples
+    --------
+    >>> dw.datasets.noisy_curve(60, seed=2).frame.shape
+    (60, 2)
     """
     rng = _start(n, seed, noise)
     frame = pd.DataFrame({"x": rng.uniform(-3, 3, n)})
@@ -39,7 +58,29 @@ def noisy_curve(n: int = 100, *, noise: float = 0.3, seed: int = 0) -> Dataset:
 
 
 def shapes(kind: str = "moons", n: int = 400, *, noise: float = 0.2, seed: int = 0) -> Dataset:
-    """Two classes in the plane: "moons", "circles", "xor", "spiral" or "blobs"."""
+    """Two classes of equal size in the plane.
+
+    Parameters
+    ----------
+    kind : {"moons", "circles", "xor", "spiral", "blobs"}, default "moons"
+        The shape that the classes make.
+    n : int, default 400
+        The number of rows.
+    noise : float, default 0.2
+        The standard deviation of each point's distance from the shape, along each axis.
+    seed : int, default 0
+        The same seed gives the same rows.
+
+    Returns
+    -------
+    Dataset
+        The features ``x1`` and ``x2``, and the target ``label`` (0 or 1).
+
+    Examples
+    --------
+    >>> dw.datasets.shapes("xor", 100).frame["label"].value_counts().tolist()
+    [50, 50]
+    """
     if kind not in _SHAPES:
         raise ValueError(f"Unknown shape {kind!r}. {wording.choices(kind, _SHAPES)}")
     rng = _start(n, seed, noise)
@@ -59,7 +100,27 @@ def shapes(kind: str = "moons", n: int = 400, *, noise: float = 0.2, seed: int =
 
 
 def screening(n: int = 20_000, *, prevalence: float = 0.005, seed: int = 0) -> Dataset:
-    """A screening test for a rare disease: two blood markers, age and family history."""
+    """A screening test for a rare disease: two blood markers, age and family history.
+
+    Parameters
+    ----------
+    n : int, default 20,000
+        The number of people.
+    prevalence : float, default 0.005
+        The share of them who have the disease.
+    seed : int, default 0
+        The same seed gives the same rows.
+
+    Returns
+    -------
+    Dataset
+        Its target is ``disease`` (0 or 1).
+
+    Examples
+    --------
+    >>> int(dw.datasets.screening(1000, prevalence=0.02).frame["disease"].sum())
+    20
+    """
     rng = _start(n, seed)
     cases = round(n * prevalence) if 0 < prevalence < 1 else 0
     if not 2 <= cases <= n - 2:

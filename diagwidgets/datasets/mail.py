@@ -129,13 +129,21 @@ def emails(n: int = 2000, *, seed: int = 0) -> Dataset:
 
     Parameters
     ----------
-    n : the number of messages.
-    seed : the same seed gives the same messages.
+    n : int, default 2,000
+        The number of messages.
+    seed : int, default 0
+        The same seed gives the same messages.
 
     Returns
     -------
-    The columns of `read_mail`, the target ``spam`` (0 or 1), and ``kind``: "pharma", "replica",
-    "password stealing", "other" or "ham". ``kind`` is never a feature.
+    Dataset
+        The columns of `read_mail`, the target ``spam`` (0 or 1), and ``kind``: "pharma",
+        "replica", "password stealing", "other" or "ham". ``kind`` is never a feature.
+
+    Examples
+    --------
+    >>> sorted(set(dw.datasets.emails(100).frame["kind"]))
+    ['ham', 'other', 'password stealing', 'pharma', 'replica']
     """
     if n < 1:
         raise ValueError(f"n must be at least 1, not {n}.")

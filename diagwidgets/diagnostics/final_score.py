@@ -23,17 +23,33 @@ from diagwidgets.evaluation.matrices import final_fold, matrix
 from diagwidgets.evaluation.metrics import METRICS, Metric, predicted_class
 from diagwidgets.evaluation.setup import Setup
 
+_TRIALS_PER_RARE_ROW = 4  # the most that a row of the rarest class may count for in an interval
+
 
 @dataclass(frozen=True, repr=False)
 class Evaluation:
-    """The test score with its 95% interval.
+    """The test score with its 95% interval, from ``Experiment.evaluate``.
 
     Attributes
     ----------
-    baseline : the score of the best constant prediction.
-    looks : how many times the test rows have been scored, this one included.
-    tuned : whether the model or threshold changed after an earlier look.
-    point : for two classes, the counts, precision and recall at the threshold.
+    value, low, high : float
+        The metric on the test rows, and the ends of its interval.
+    baseline : float
+        The score of the best constant prediction.
+    rows : int
+        The number of test rows.
+    point : OperatingPoint or None
+        For two classes, the counts, precision and recall at the threshold.
+    looks : int
+        How many times the test rows have been scored, this one included.
+    tuned : bool
+        Whether the model or threshold changed after an earlier look.
+
+    Examples
+    --------
+    >>> score = dw.Experiment(dw.datasets.noisy_curve(), degree=5).evaluate()
+    >>> score.rows, score.looks, score.high < score.baseline
+    (20, 1, True)
     """
 
     metric: Metric
@@ -48,7 +64,18 @@ class Evaluation:
     tuned: bool = False
 
     def to_frame(self) -> pd.DataFrame:
-        """The score and, for two classes, precision, recall and F1."""
+        """The score and, for two classes, precision, recall and F1.
+
+        Returns
+        -------
+        DataFrame
+            A row for each measure, with ``value``, ``low`` and ``high``.
+
+        Examples
+        --------
+        >>> dw.Experiment(dw.datasets.shapes()).evaluate().to_frame().index.tolist()
+        ['log_loss', 'precision', 'recall', 'f1']
+        """
         found = {self.metric.name: Estimate(self.value, self.low, self.high)}
         if self.point is not None:
             found |= {name: self.point.interval(name) for name in ("precision", "recall", "f1")}
@@ -112,13 +139,14 @@ def score_interval(
 
 
 def _like_a_share(value: float, error: float, y: Array, groups: Ints | None) -> Estimate:
-    """A score from 0 to 1: as sure as its spread says, but no surer than its rarest class allows.
+    """The interval for a score from 0 to 1, such as ROC AUC, treated as a share of n trials.
 
-    A share p of n trials has variance p(1 − p)/n, which gives the n that the score is worth.
+    Such a share p has variance p(1 − p)/n, so the standard error gives n. With few rows in the
+    rarest class the standard error is often too small, so their number limits n.
     """
     units = np.arange(len(y)) if groups is None else groups
     counts = [len(np.unique(units[y == c])) for c in np.unique(y)]
     most = min(counts) * (len(counts) if len(counts) > 2 else 1)
     if not (0 < value < 1 and error > 0):
         return share_interval(value, most)
-    return share_interval(value, min(value * (1 - value) / error**2, 4 * most))
+    return share_interval(value, min(value * (1 - value) / error**2, _TRIALS_PER_RARE_ROW * most))

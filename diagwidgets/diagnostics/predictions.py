@@ -31,22 +31,39 @@ class Predictions(ReadOnly):
 
     Parameters
     ----------
-    y_true : one true value per row. Rows with none are left out.
-    scores : predictions; or probabilities or margins for the positive class; or rows × classes,
-        in the order of the sorted labels (or of ``classes``, or of a DataFrame's column names);
-        or the predicted labels.
-    rows : the rows themselves, in any form that an Experiment takes, for slices and the table.
-    positive : the positive label. Needed unless the labels are 0/1, ±1 or booleans.
-    task : "regression", "binary" or "multiclass"; inferred if not given.
-    weights : one weight per row. A weight of 0 is as if the row were absent.
-    groups : rows of one group count as one observation in intervals.
-    classes : the label of each column of ``scores``, such as a model's ``classes_``.
+    y_true : array-like of shape (rows,)
+        The true values. Rows with none are left out.
+    scores : array-like of shape (rows,) or (rows, classes)
+        Predicted values or labels; or probabilities or margins for the positive class; or a
+        column for each class, in the order of ``classes``.
+    rows : table, optional
+        The rows themselves, in any form that an Experiment takes, for slices and the table.
+    positive : label, optional
+        The positive class. Needed unless the labels are 0/1, ±1 or booleans.
+    task : {"regression", "binary", "multiclass"}, optional
+        Inferred if not given.
+    weights : array-like of shape (rows,), optional
+        A weight of 0 is as if the row were absent.
+    groups : array-like of shape (rows,), optional
+        Rows of one group count as one observation in intervals.
+    classes : sequence, optional
+        The label of each column of ``scores``, such as a model's ``classes_``. By default, a
+        DataFrame's column names, or else the sorted labels.
 
     Attributes
     ----------
-    y_true : floats for regression; else positions in ``classes`` (binary: 1 is positive).
-    positions : each row's position in the data as given.
-    threshold : the threshold at which rows count as right or wrong.
+    y_true : ndarray of shape (rows,)
+        Floats for regression; else positions in ``classes``. Of two classes, 1 is positive.
+    positions : ndarray of shape (rows,)
+        Each row's position in the data as given.
+    threshold : float
+        The threshold at which rows count as right or wrong.
+
+    Examples
+    --------
+    >>> p = dw.Predictions(["no", "no", "yes", "yes"], [0.1, 0.4, 0.35, 0.8], positive="yes")
+    >>> p.wrong.tolist()
+    [False, False, True, False]
     """
 
     y_true: Array
@@ -57,10 +74,10 @@ class Predictions(ReadOnly):
     positive: Any
     weights: Floats | None
     groups: Ints | None
-    kept: Ints | None  # where each row was among the arguments, if some were left out
+    kept: Ints | None  # each row's position in y_true as given; None if no row was left out
     threshold: float
     notes: tuple[str, ...]
-    form: str = "frame"  # of ``rows``, as in Table
+    form: str = "frame"  # how ``rows`` was given: see ``Table``
 
     def __init__(
         self,
@@ -87,7 +104,26 @@ class Predictions(ReadOnly):
         return made
 
     def at(self, threshold: float, positive: Any = None) -> Self:
-        """The same predictions, judged at another threshold (multiclass: for another class)."""
+        """The same predictions, judged at another threshold.
+
+        Parameters
+        ----------
+        threshold : float
+            A row is predicted positive when its score is at least this.
+        positive : label, optional
+            Among more than two classes, the one to set against the rest.
+
+        Returns
+        -------
+        Predictions
+            A copy; these stay as they are.
+
+        Examples
+        --------
+        >>> p = dw.Predictions([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> p.at(0.3).predicted.tolist()
+        [0, 1, 1, 1]
+        """
         made = copy.copy(self)
         vars(made).update(threshold=threshold)
         if self.task == "multiclass" and positive is not None:
@@ -138,7 +174,23 @@ class Predictions(ReadOnly):
         return np.asarray(np.abs(self.scores - self.y_true))
 
     def thresholds(self, positive: Any = None) -> ThresholdCurve:
-        """Precision and recall at every threshold; for multiclass, one class against the rest."""
+        """Precision and recall at every threshold.
+
+        Parameters
+        ----------
+        positive : label, optional
+            Among more than two classes, the one to set against the rest.
+
+        Returns
+        -------
+        ThresholdCurve
+
+        Examples
+        --------
+        >>> p = dw.Predictions([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> p.thresholds().roc_auc
+        0.75
+        """
         if self.task == "regression":
             raise ValueError(
                 "Thresholds need a classifier's scores, and this is regression. "
@@ -153,11 +205,42 @@ class Predictions(ReadOnly):
         return ThresholdCurve(self.y_true == index, scores, self.weights, self.groups)
 
     def slices(self, most: int = 8) -> Slices:
-        """Rules of one or two conditions under which errors are more common than chance allows."""
+        """Rules of one or two conditions under which errors are more common than chance allows.
+
+        Parameters
+        ----------
+        most : int, default 8
+            The most slices to return.
+
+        Returns
+        -------
+        Slices
+            The strongest first; empty when the errors look random.
+
+        Examples
+        --------
+        >>> ages = list(range(100))
+        >>> said = [int(age >= 80) for age in ages]  # the truth is 0, so these are the mistakes
+        >>> p = dw.Predictions([0] * 100, said, {"age": ages}, task="binary")
+        >>> p.slices()[0].rule
+        'age ≥ 80'
+        """
         return find_slices(self, most)
 
     def to_frame(self) -> pd.DataFrame:
-        """The true value, the prediction and the scores, under the user's own index."""
+        """The true value, the prediction and the scores, under the user's own index.
+
+        Returns
+        -------
+        DataFrame
+            ``actual``, ``predicted`` and, for classes, the scores.
+
+        Examples
+        --------
+        >>> p = dw.Predictions([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> p.to_frame()["predicted"].tolist()
+        [0, 0, 0, 1]
+        """
         frame = pd.DataFrame(index=self.positions if self.rows is None else self.rows.index)
         if self.task == "regression":
             return frame.assign(actual=self.y_true, predicted=self.scores)

@@ -9,11 +9,27 @@ from diagwidgets.arrays import Array, Bools, Floats, Ints
 from diagwidgets.data.splitting.shuffles import generator
 from diagwidgets.evaluation.metrics import Metric
 
-_BLOCKS = 40  # of the jackknife
+_BLOCKS = 40  # the jackknife leaves out one block of rows at a time
+_JACKKNIFE_STREAM = 4  # names the random stream that deals rows into blocks
 
 
 class Estimate(NamedTuple):
-    """A value, and the ends of its interval."""
+    """A value, and the ends of its interval.
+
+    Attributes
+    ----------
+    value : float
+        The best single figure.
+    low, high : float
+        The ends of the interval; NaN where there is none.
+
+    Examples
+    --------
+    >>> estimate = dw.Estimate(0.25, 0.2, 0.3)
+    >>> estimate
+    0.250 (0.200 to 0.300)
+    >>> value, low, high = estimate
+    """
 
     value: float
     low: float
@@ -42,13 +58,13 @@ def contributions(
     count = min(int(units.max()) + 1, _BLOCKS)
     if count < 2:
         return np.array([metric(y, scores, threshold)])
-    block = (generator(0, 4).permutation(units.max() + 1) % count)[units]
+    block = (generator(0, _JACKKNIFE_STREAM).permutation(units.max() + 1) % count)[units]
     without = np.array([metric(y[block != b], scores[block != b], threshold) for b in range(count)])
     return np.asarray(metric(y, scores, threshold) + (count - 1) * (without.mean() - without))
 
 
 def standard_error(values: Floats) -> float:
-    """Of the mean of independent values."""
+    """The standard error of the mean of independent values."""
     return float(values.std(ddof=1) / np.sqrt(len(values))) if len(values) > 1 else np.nan
 
 

@@ -17,18 +17,34 @@ from diagwidgets.models.model import Subsets
 from diagwidgets.models.tuning import checked_count
 
 _MOST_ROWS = 20_000  # validation rows scored
+_REPEATS, _SLOW_REPEATS = 50, 12  # fits by default, and for a slow model
+_QUICK = 20  # a model is slow if it cannot afford this many repeats of a learning curve
+_RESAMPLING_STREAM = 8  # names the random stream
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Decomposition(ReadOnly):
-    """In units of mean squared error, on the validation rows.
+    """The validation rows' mean squared error in parts, from ``Experiment.decompose``.
 
     Attributes
     ----------
-    bias2 : the squared distance of the average fit from the truth. Where the truth is unknown
-        this is bias² + noise, and ``noise`` is None.
-    variance : how much the fits differ from their average.
-    fan : each fit's curve, where there is one feature.
+    bias2 : float
+        The squared distance of the average fit from the truth. Where the truth is unknown,
+        this is bias² + noise.
+    variance : float
+        How much the fits differ from their average.
+    noise : float or None
+        The variance of the target about the truth; None where that is unknown.
+    repeats : int
+        The number of resampled fits.
+    fan : ndarray of shape (repeats, points), or None
+        Each fit's curve, where there is one feature.
+
+    Examples
+    --------
+    >>> line = dw.Experiment(dw.datasets.noisy_curve(noise=0.5)).decompose()
+    >>> line.noise, line.bias2 > line.variance
+    (0.25, True)
     """
 
     bias2: float
@@ -50,7 +66,18 @@ class Decomposition(ReadOnly):
         return sum(self.parts.values())
 
     def to_frame(self) -> pd.DataFrame:
-        """One row per part."""
+        """One row per part.
+
+        Returns
+        -------
+        DataFrame
+            The column ``mse``, indexed by the parts' names.
+
+        Examples
+        --------
+        >>> dw.Experiment(dw.datasets.noisy_curve()).decompose().to_frame().index.tolist()
+        ['bias²', 'variance', 'noise']
+        """
         return pd.DataFrame({"mse": self.parts})
 
     def __repr__(self) -> str:
@@ -68,11 +95,12 @@ def decompose(setup: Setup, repeats: int | None = None) -> Decomposition:
         )
     made, (train, validation) = design(setup, 0), setup.split.folds[0]
     if repeats is None:
-        repeats = 50 if setup.model.affordable_repeats(made.problem) >= 20 else 12
+        quick = setup.model.affordable_repeats(made.problem) >= _QUICK
+        repeats = _REPEATS if quick else _SLOW_REPEATS
     if checked_count(repeats, "repeats", 10_000) < 2:
         raise ValueError("Variance needs at least 2 repeats.")
     check_size("cells", repeats * len(train), "The resampling", "Use fewer repeats.")
-    rng, groups = generator(setup.seed, 8), setup.data.strata(train)[1]
+    rng, groups = generator(setup.seed, _RESAMPLING_STREAM), setup.data.strata(train)[1]
     samples = np.array([_resample(len(train), groups, rng) for _ in range(repeats)])
     x, y, shown = made.x[:_MOST_ROWS], made.y[:_MOST_ROWS], preview(setup)
     if shown.axes:

@@ -30,25 +30,61 @@ from diagwidgets.models.tuning import checked_count
 from diagwidgets.progress import steps
 
 REPEATS = (3, 5, 10, 20, 50)
+_CUSTOM_METRIC_REPEATS = 10  # at most, by default: the user's function scores one fit at a time
+_MATCHED_STREAM = 5  # names the random stream that picks matched validation rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LearningCurve(ReadOnly):
-    """Every repeat is kept: ``train``, ``validation`` and ``unbounded`` are sizes × repeats.
+    """Errors against the number of training rows, from ``Experiment.learning_curve``.
 
-    With folds, repeat r uses fold r mod k.
+    Every repeat is kept. With k folds, repeat r uses fold r mod k.
+
+    Attributes
+    ----------
+    sizes : ndarray of shape (sizes,)
+        The numbers of training rows, ascending.
+    train, validation : ndarray of shape (sizes, repeats)
+        Each fit's metric on its own rows, and on the validation rows.
+    unbounded : ndarray of shape (sizes, repeats)
+        True for a fit with no optimum: separable classes at λ = 0.
+
+    Examples
+    --------
+    >>> curve = dw.Experiment(dw.datasets.noisy_curve(), degree=5).learning_curve([20, 60], 3)
+    >>> curve.sizes.tolist(), curve.validation.shape
+    ([20, 60], (2, 3))
     """
 
     setup: Setup
     sizes: Ints
     train: Floats
     validation: Floats
-    unbounded: Bools  # fits with no optimum: separable classes at λ = 0
+    unbounded: Bools
     shuffled: bool = True
-    previews: Floats | None = None  # the first repeat's scores on the preview's probe
+    previews: Floats | None = None  # the first repeat's scores at the points that a widget draws
 
     def rows(self, i: int, r: int) -> Ints:
-        """The positions, in the data as given, that fit (i, r) was trained on."""
+        """The rows that one fit was trained on.
+
+        Parameters
+        ----------
+        i : int
+            A position in ``sizes``.
+        r : int
+            The repeat.
+
+        Returns
+        -------
+        ndarray of int
+            Positions in the data as given.
+
+        Examples
+        --------
+        >>> curve = dw.Experiment(dw.datasets.noisy_curve(), degree=5).learning_curve([20, 60], 3)
+        >>> set(curve.rows(0, 2)) < set(curve.rows(1, 2))  # a subset extends the one before
+        True
+        """
         folds = self.setup.split.folds
         nth, fold = divmod(range(self.train.shape[1])[r], len(folds))
         order = _orders(self.setup, fold, nth + 1, self.shuffled)[nth]
@@ -61,15 +97,61 @@ class LearningCurve(ReadOnly):
         return Forecaster.of(self.setup.metric, self.sizes, self.train, self.validation, rows)
 
     def forecast(self, m: float) -> Estimate:
-        """The median validation error to expect from m training rows, with a 90% interval."""
+        """The median validation error to expect from m training rows.
+
+        Parameters
+        ----------
+        m : float
+            A number of rows, no less than the smallest size.
+
+        Returns
+        -------
+        Estimate
+            With a 90% interval. Up to the largest size, it is the measured curve.
+
+        Examples
+        --------
+        >>> curve = dw.Experiment(dw.datasets.noisy_curve(), degree=5).learning_curve([20, 60], 3)
+        >>> curve.forecast(120).value <= curve.forecast(60).value
+        True
+        """
         return self.forecaster.at(m)
 
     def size_for(self, error: float) -> Reach:
-        """How many training rows this validation error needs; it may be out of reach."""
+        """How many training rows a validation error needs.
+
+        Parameters
+        ----------
+        error : float
+            The value of the metric to reach.
+
+        Returns
+        -------
+        Reach
+            ``value``, ``low`` and ``high`` in rows, with ``math.inf`` for out of reach.
+
+        Examples
+        --------
+        >>> curve = dw.Experiment(dw.datasets.noisy_curve(), degree=5).learning_curve([20, 60], 3)
+        >>> curve.size_for(0).reachable
+        False
+        """
         return self.forecaster.size_for(error)
 
     def to_frame(self) -> pd.DataFrame:
-        """One row per size and repeat."""
+        """One row per size and repeat.
+
+        Returns
+        -------
+        DataFrame
+            ``size``, ``repeat``, ``train``, ``validation`` and ``unbounded``.
+
+        Examples
+        --------
+        >>> curve = dw.Experiment(dw.datasets.noisy_curve(), degree=5).learning_curve([20, 60], 3)
+        >>> curve.to_frame()["size"].tolist()
+        [20, 20, 20, 60, 60, 60]
+        """
         size, repeat = np.meshgrid(self.sizes, range(self.train.shape[1]), indexing="ij")
         columns = {"size": size, "repeat": repeat, "train": self.train}
         columns |= {"validation": self.validation, "unbounded": self.unbounded}
@@ -95,10 +177,10 @@ def default_sizes(setup: Setup) -> tuple[int, ...]:
 
 
 def default_repeats(setup: Setup) -> int:
-    """The most of 3, 5, 10, 20 and 50 that the model can afford; with folds, whole rounds."""
+    """The largest of ``REPEATS`` that is quick for this model, as a multiple of the folds."""
     affordable = setup.model.affordable_repeats(design(setup, 0).problem)
-    if setup.metric.source is not None:  # the user's function scores one fit at a time
-        affordable = min(affordable, 10)
+    if setup.metric.source is not None:
+        affordable = min(affordable, _CUSTOM_METRIC_REPEATS)
     repeats = max([REPEATS[0], *(count for count in REPEATS if count <= affordable)])
     k = len(setup.split.folds)
     return max(repeats // k, 1) * k
@@ -123,7 +205,7 @@ def learning_curves(
     repeats: int | None = None,
     previews: bool = False,
 ) -> Iterator[LearningCurve]:
-    """A learning curve for each λ, in order. The model says how many share their work."""
+    """A learning curve for each λ, in order. The model says how many to fit at once."""
     setups = [setup.changed(lam=lam) for lam in lams]
     problem, count = design(setup, 0).problem, len(default_sizes(setup) if sizes is None else sizes)
     weights = (problem.x.shape[-1] + 1) * max(len(problem.classes), 1)
@@ -151,7 +233,7 @@ def _together(
     check_size("fits", len(chosen) * repeats, "This learning curve", "Use fewer sizes or repeats.")
     rows = repeats * len(setup.split.fitted)
     check_size("cells", rows, "The shuffling of this learning curve", "Use fewer repeats.")
-    # Fits that are not kept would have to be made again for a widget's pictures, so draw them now.
+    # Slow models' fits are not kept, so score a widget's points now to save fitting them again.
     previews = previews or not setup.model.fits_together
     others = tuple(other.model.path_value for other in setups[1:])
     found = _curves(
@@ -233,7 +315,7 @@ def _trial(
     """All of one fold's fits, as one job."""
     subsets = Subsets(_orders(setup, fold, repeats, shuffled), sizes)
     rows = setup.split.folds[fold].validation
-    held = orders(setup, rows, repeats, 5, fold) if matched else None
+    held = orders(setup, rows, repeats, _MATCHED_STREAM, fold) if matched else None
     if held is not None and not shuffled:
         held = np.sort(held, axis=1)
     trial = Trial(

@@ -14,6 +14,7 @@ from diagwidgets.data.encoding.text import TextOptions, word_vectors
 _QUANTILES = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 _MOST_LEVELS = 30
 _MOST_WORDS = 300
+_SAMPLE = 4000  # values from which the quantiles are estimated
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +51,9 @@ class Binned(NamedTuple):
 
 
 def binned(column: Column, least: int) -> Iterator[Binned]:
-    """The conditions that at least ``least`` rows meet, and as many do not. Words come singly."""
+    """The conditions with ``least`` rows or more on each side. Text gives an item per word."""
     for codes, found, meets in _all(column):
-        for rows in (codes[: 50 * least], codes):  # the first rows usually settle it
+        for rows in (codes[: 50 * least], codes):  # count all rows only if the first leave doubt
             sizes = meets @ np.bincount(rows, minlength=meets.shape[1])
             kept = np.flatnonzero((least <= sizes) & (sizes <= len(rows) - least))
             if len(kept) == len(found):
@@ -105,7 +106,7 @@ def _ranges(column: Column) -> Binned:
 
 def _cuts(column: Column, present: Floats) -> Iterator[tuple[Condition, Condition, float]]:
     """Cuts at every value if there are few, and else at round numbers near the quantiles."""
-    sample = np.sort(present[:: max(len(present) // 4000, 1)])
+    sample = np.sort(present[:: max(len(present) // _SAMPLE, 1)])
     distinct = np.unique(sample)
     if column.kind == "boolean":
         yield Condition(column, "is false"), Condition(column, "is true"), 0.5

@@ -19,10 +19,11 @@ from diagwidgets.progress import steps
 Rule = tuple[int, ...]
 """One or two positions in ``Search.conditions``."""
 
-_MOST_CODES = 150  # of a bundle: the table of two bundles must stay in cache
+_MOST_CODES = 150  # in a bundle, so that the table of two bundles fits the processor's cache
 _MOST_PAIRED = 1200  # conditions; where there are more, the most telling columns are paired
 _SHORTLIST = 40  # rules of each length
-_ENOUGH_RIGHT = 20_000  # rows to shortlist rules on, or twice the wrong rows if that is more
+_ENOUGH_RIGHT = 20_000  # right rows to sample, or twice the wrong rows if that is more
+_SAMPLING_STREAM = 9  # names the random stream
 
 
 class _Bundle(NamedTuple):
@@ -50,7 +51,8 @@ class Search:
         self._rows: dict[int, Bools] = {}
         mistakes = int(np.count_nonzero(wrong))
         share = min(max(_ENOUGH_RIGHT, 2 * mistakes) / max(len(wrong) - mistakes, 1), 1)
-        self._sample = np.flatnonzero(wrong | (generator(0, 9).random(len(wrong)) < share))
+        sampled = generator(0, _SAMPLING_STREAM).random(len(wrong)) < share
+        self._sample = np.flatnonzero(wrong | sampled)
         self._least_sampled = round(least * share)
 
     def rows(self, rule: Rule) -> Bools:

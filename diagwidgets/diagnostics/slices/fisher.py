@@ -24,6 +24,7 @@ def _log_tail(wrong: float, right: float, all_wrong: float, all_right: float) ->
 
     if wrong * all_right <= right * all_wrong:
         return 0.0
+    # The terms fall off quickly: those past ten standard deviations add nothing.
     more = np.arange(min(all_wrong - wrong, right, 30 + 10 * np.sqrt(wrong)) + 1e-9)
     terms = log_choose(all_wrong, wrong + more) + log_choose(all_right, right - more)
     return float(

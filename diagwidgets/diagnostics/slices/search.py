@@ -22,20 +22,29 @@ from diagwidgets.models.tuning import checked_count
 ALPHA = 0.05
 LEAST_LIFT = 1.5  # times the error elsewhere: on many rows, a smaller rise is real but trivial
 LEAST_SHARE = 0.02  # of all error
+_LEAST_ROWS = 5  # in a slice
+_MOST_PARTS = 500  # a slice holds at least 1/500 of the rows
 _MOST_CUTS = 2000  # tried among the wrong rows, and as many among the right ones
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Slice(ReadOnly):
-    """Rows where the model does badly.
+    """Rows where the model does badly: one item of ``Slices``.
 
     Attributes
     ----------
-    positions : the rows, by position among the predictions as given.
-    error : the share of them that are wrong; for regression, their mean squared error.
-    rest_error : the same for all other rows.
-    share : their share of all error.
-    p_value : the chance of so strong a rule among all those searched, if errors fell at random.
+    rule : str
+        The one or two conditions that the rows meet.
+    positions : ndarray of int
+        The rows, by position among the predictions as given.
+    error : float
+        The share of them that are wrong; for regression, their mean squared error.
+    rest_error : float
+        The same for all other rows.
+    share : float
+        Their share of all error.
+    p_value : float
+        The chance of so strong a rule among all those searched, if errors fell at random.
     """
 
     rule: str
@@ -56,7 +65,21 @@ class Slice(ReadOnly):
 
 @dataclass(frozen=True, repr=False)
 class Slices(Sequence[Slice]):
-    """The slices found, strongest first; empty when errors look random."""
+    """The slices found, strongest first; empty when errors look random.
+
+    Attributes
+    ----------
+    searched : int
+        The number of rules tried, which each p-value allows for.
+
+    Examples
+    --------
+    >>> ages = list(range(100))
+    >>> said = [int(age >= 80) for age in ages]  # the truth is 0, so these are the mistakes
+    >>> p = dw.Predictions([0] * 100, said, {"age": ages}, task="binary")
+    >>> [(found.rule, found.error, found.rest_error) for found in p.slices()]
+    [('age ≥ 80', 1.0, 0.0)]
+    """
 
     items: tuple[Slice, ...]
     searched: int
@@ -72,7 +95,21 @@ class Slices(Sequence[Slice]):
         return len(self.items)
 
     def to_frame(self) -> pd.DataFrame:
-        """One row per slice."""
+        """One row per slice.
+
+        Returns
+        -------
+        DataFrame
+            ``rule``, ``rows``, ``error``, ``rest_error``, ``share`` and ``p_value``.
+
+        Examples
+        --------
+        >>> ages = list(range(100))
+        >>> said = [int(age >= 80) for age in ages]  # the truth is 0, so these are the mistakes
+        >>> p = dw.Predictions([0] * 100, said, {"age": ages}, task="binary")
+        >>> p.slices().to_frame()["rows"].tolist()
+        [20]
+        """
         rows = [(s.rule, len(s.positions), s.error, s.rest_error, s.share, s.p_value) for s in self]
         return pd.DataFrame(
             rows, columns=["rule", "rows", "error", "rest_error", "share", "p_value"]
@@ -118,7 +155,8 @@ def find_slices(p: Judged, most: int) -> Slices:
     A class is never paired with a column: "true class = 1 and x is low" only restates the
     model's boundary, and would be found for every model.
     """
-    most, wrong, least = checked_count(most, "most", 1000), p.wrong, max(5, len(p) // 500)
+    most, wrong = checked_count(most, "most", 1000), p.wrong
+    least = max(_LEAST_ROWS, len(p) // _MOST_PARTS)
     classes = (
         [Column("true class", "category", p.y_true.astype(int), p.classes)] if p.classes else []
     )
@@ -135,7 +173,7 @@ def find_slices(p: Judged, most: int) -> Slices:
 
 
 def _columns(p: Judged) -> Iterator[Column]:
-    """Two values read as numbers keep their spelling: "term = 60 months"."""
+    """The columns to search. Text with two values keeps its spelling: "term = 60 months"."""
     rows = pd.DataFrame() if p.rows is None else p.rows
     strings = {name for name, dtype in rows.dtypes.items() if dtype.kind == "O"}
     for name, column in p.columns.items():
@@ -162,7 +200,7 @@ def _one_by_one(
         return log_p_value(search.wrong, search.rows(rule), among, groups)
 
     def stands(rule: Rule) -> bool:
-        """It is no trifle, and each half of a pair adds something to the other."""
+        """Whether the rule holds enough error, and each of its conditions is needed."""
         rows = search.rows(rule) & left
         halves = [(rule[:1], rule[1:]), (rule[1:], rule[:1])] if len(rule) == 2 else []
         bar = np.log(ALPHA / search.singles)
@@ -182,7 +220,7 @@ def _one_by_one(
         left &= ~rows
         positions = np.flatnonzero(rows) if p.kept is None else p.kept[rows]
         numbers = error(rows), error(~rows), share(rows), float(np.exp(best[0]))
-        # It beat the rows that were left, but "elsewhere" also holds the stronger slices.
+        # The rule was tested without the earlier slices' rows. It must stand out with them too.
         if numbers[0] > numbers[1]:
             yield best[0], Slice(describe(rule), positions, *numbers, p.task == "regression")
 
@@ -200,7 +238,7 @@ def _sharpened(search: Search, rule: Rule, left: Bools) -> tuple[list[Condition]
 
 
 def _best_cut(part: Condition, search: Search, others: Bools, left: Bools) -> float:
-    """The roundest cut among those that part wrong rows from right about as well as any does."""
+    """Of the cuts that best separate wrong rows from right, the one with the fewest digits."""
     values, wrong = part.column.values, search.wrong
     others = others & ~np.isnan(values)
     ordered = [np.sort(np.compress(others & side, values)) for side in (wrong, ~wrong)]
@@ -217,7 +255,7 @@ def _best_cut(part: Condition, search: Search, others: Bools, left: Bools) -> fl
     weaker = np.flatnonzero(strengths < strengths[best] - 1)
     first = int(weaker[weaker < best].max(initial=0)) + 1
     last = weaker[weaker > best].min(initial=len(cuts)) - 1
-    # Any cut above one value and up to the next parts the rows alike; whole numbers stay whole.
+    # Any cut above one value and up to the next selects the same rows; keep integers whole.
     whole = not np.any(cuts % 1)
     return roundest(
         cuts[first - 1] + 1 if whole else np.nextafter(cuts[first - 1], np.inf), cuts[last]

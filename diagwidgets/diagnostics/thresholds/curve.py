@@ -16,11 +16,32 @@ from diagwidgets.evaluation.intervals import Estimate, effective_trials, share_i
 from diagwidgets.evaluation.ranking import Ranked, ratio
 
 _MANY_ROWS = 50_000  # beyond this, it pays not to sort the scores that cannot matter
+_UNSORTED_SHARE = 0.8  # of the scores: the lowest, among which the best threshold seldom lies
+_SAMPLE = 1000  # scores from which that quantile is estimated
 
 
 @dataclass(frozen=True, repr=False)
 class OperatingPoint:
-    """The confusion counts at a threshold (or, as arrays, at many). 0/0 is NaN."""
+    """The confusion counts at a threshold (or, as arrays, at many). 0/0 is NaN.
+
+    Attributes
+    ----------
+    threshold : float or ndarray
+        A row is predicted positive when its score is at least this.
+    tp, fp, fn, tn : number or ndarray
+        The count, or weight, of true and false positives, and of false and true negatives.
+    precision, recall, f1, accuracy : float or ndarray
+        What follows from the counts.
+    as_good : (float, float) or None
+        For a point from ``best``, the range of thresholds that are as good within noise.
+
+    Examples
+    --------
+    >>> curve = dw.Predictions([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).thresholds()
+    >>> point = curve.at(0.5)
+    >>> point.tp, point.fn, point.recall
+    (1, 1, 0.5)
+    """
 
     threshold: Any
     tp: Any
@@ -51,7 +72,23 @@ class OperatingPoint:
         return _plain(ratio(self.tp + self.tn, self.tp + self.tn + self.fp + self.fn))
 
     def interval(self, name: str) -> Estimate:
-        """The 95% interval of "precision", "recall", "f1" or "accuracy"."""
+        """A measure with its 95% interval.
+
+        Parameters
+        ----------
+        name : {"precision", "recall", "f1", "accuracy"}
+            The measure.
+
+        Returns
+        -------
+        Estimate
+
+        Examples
+        --------
+        >>> curve = dw.Predictions([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).thresholds()
+        >>> curve.at(0.5).interval("recall")
+        0.500 (0.0126 to 0.987)
+        """
         if name not in _TRIALS:
             raise ValueError(f"No interval for {name!r}. {wording.choices(name, _TRIALS)}")
         return self.curve.interval(self, name)
@@ -62,7 +99,19 @@ class OperatingPoint:
         return None if self.goal is None else _as_good(self.goal, self)
 
     def to_frame(self) -> pd.DataFrame:
-        """One row per threshold."""
+        """One row per threshold.
+
+        Returns
+        -------
+        DataFrame
+            The threshold, the four counts and the four measures.
+
+        Examples
+        --------
+        >>> curve = dw.Predictions([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).thresholds()
+        >>> curve.at([0.2, 0.5]).to_frame()["recall"].tolist()
+        [1.0, 0.5]
+        """
         names = ("threshold", "tp", "fp", "fn", "tn", *_TRIALS)
         return pd.DataFrame({name: np.atleast_1d(getattr(self, name)) for name in names})
 
@@ -92,7 +141,25 @@ _TRIALS = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ThresholdCurve:
-    """A row is predicted positive when its score is at least the threshold."""
+    """Precision and recall at every threshold, from ``Predictions.thresholds``.
+
+    A row is predicted positive when its score is at least the threshold.
+
+    Attributes
+    ----------
+    thresholds : ndarray
+        Every distinct score, ascending.
+    average_precision, roc_auc : float
+        The areas under the precision–recall curve and the ROC curve.
+    prevalence : float
+        The share of rows that are positive.
+
+    Examples
+    --------
+    >>> curve = dw.Predictions([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).thresholds()
+    >>> round(curve.average_precision, 2), curve.roc_auc
+    (0.83, 0.75)
+    """
 
     is_positive: Bools
     scores: Floats
@@ -137,7 +204,23 @@ class ThresholdCurve:
         return float(self.positives.total / (self.positives.total + self.negatives.total))
 
     def at(self, threshold: Any) -> OperatingPoint:
-        """The counts at a threshold, or at each of an array of them."""
+        """The counts at a threshold, or at each of an array of them.
+
+        Parameters
+        ----------
+        threshold : float or array-like
+            A row is predicted positive when its score is at least this.
+
+        Returns
+        -------
+        OperatingPoint
+
+        Examples
+        --------
+        >>> curve = dw.Predictions([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).thresholds()
+        >>> curve.at(0.4).precision
+        0.5
+        """
         if np.asarray(threshold).dtype.kind not in "iuf" or np.isnan(threshold).any():
             raise ValueError(f"The threshold must be a number; got {threshold!r}.")
         tp = self.positives.reaching(threshold)
@@ -162,10 +245,29 @@ class ThresholdCurve:
 
         Parameters
         ----------
-        beta : maximise F-beta, in which recall counts beta times as much as precision.
-        min_precision : maximise recall, keeping precision at least this.
-        min_recall : maximise precision, keeping recall at least this.
-        fp_cost, fn_cost : minimise the total cost of false alarms and misses.
+        beta : float, optional
+            Maximise F-beta, in which recall counts beta times as much as precision.
+        min_precision : float, optional
+            Maximise recall, keeping precision at least this.
+        min_recall : float, optional
+            Maximise precision, keeping recall at least this.
+        fp_cost, fn_cost : float, optional
+            The costs of one false alarm and one miss. Give both, to minimise the total.
+
+        Returns
+        -------
+        OperatingPoint
+
+        Raises
+        ------
+        ValueError
+            If no threshold reaches ``min_precision`` or ``min_recall``.
+
+        Examples
+        --------
+        >>> curve = dw.Predictions([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).thresholds()
+        >>> curve.best().threshold, curve.best(min_precision=1).threshold
+        (0.35, 0.8)
         """
         goal = Goal(beta, min_precision, min_recall, fp_cost, fn_cost)
         plain = self.weights is None and self.negative_scale == 1
@@ -184,7 +286,7 @@ class ThresholdCurve:
         return found
 
     def _best(self, goal: Goal, negatives: Ranked) -> OperatingPoint | None:
-        """Lowering the threshold pays only where it takes in a positive, so only those can win."""
+        """Try only the positives' scores: lowering the threshold past a negative gains nothing."""
         thresholds, tp = self.positives.steps()
         highest = max(thresholds[-1:].tolist() + negatives.scores[-1:].tolist())
         thresholds = np.append(thresholds, np.nextafter(highest, np.inf))[::-1]  # or say no to all
@@ -195,18 +297,36 @@ class ThresholdCurve:
         return replace(point, goal=goal) if merit[k] > -np.inf else None
 
     def _high_negatives(self) -> tuple[float, Ranked]:
-        """A score near the top fifth, and the negatives, with all below it put at −∞ unsorted.
+        """A high score, the floor, and the negatives with only those that reach it sorted.
 
-        That flatters only the thresholds below the score, so a winner above it is the true one.
+        The rest are put at −∞. Thresholds below the floor then look better than they are, and
+        those above it are exact. So if the best threshold is above the floor, it is the true best.
         """
-        floor = float(np.quantile(self.scores[:: len(self.scores) // 1000], 0.8, method="lower"))
+        sample = self.scores[:: len(self.scores) // _SAMPLE]
+        floor = float(np.quantile(sample, _UNSORTED_SHARE, method="lower"))
         high = ranking.rank(self.scores, (self.scores >= floor) & ~self.is_positive).scores
         tail: Array = np.arange(len(high) + 1, -1, -1)
         tail[0] = len(self.scores) - self.positives.total
         return floor, Ranked(np.append(-np.inf, high), tail)
 
     def for_prevalence(self, prevalence: float) -> "ThresholdCurve":
-        """The curve if this share of rows were positive: recall stays, and precision moves."""
+        """The curve if this share of rows were positive: recall stays, and precision moves.
+
+        Parameters
+        ----------
+        prevalence : float
+            Above 0 and below 1.
+
+        Returns
+        -------
+        ThresholdCurve
+
+        Examples
+        --------
+        >>> curve = dw.Predictions([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).thresholds()
+        >>> round(curve.for_prevalence(0.1).at(0.4).precision, 2)
+        0.1
+        """
         if not (isinstance(prevalence, Real) and 0 < prevalence < 1):
             raise ValueError(f"prevalence must be above 0 and below 1; got {prevalence!r}.")
         if not 0 < self.prevalence < 1:
@@ -249,7 +369,19 @@ class ThresholdCurve:
         return effective_trials(hit[rows], weights, groups)
 
     def to_frame(self) -> pd.DataFrame:
-        """One row per distinct score."""
+        """One row per distinct score.
+
+        Returns
+        -------
+        DataFrame
+            The threshold, the four counts, precision, recall, F1 and accuracy.
+
+        Examples
+        --------
+        >>> curve = dw.Predictions([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).thresholds()
+        >>> curve.to_frame()["fp"].tolist()
+        [2, 1, 1, 0]
+        """
         return self.at(self.thresholds).to_frame()
 
     def __repr__(self) -> str:
@@ -272,8 +404,8 @@ def _as_good(goal: Goal, best: OperatingPoint) -> tuple[float, float]:
     per_fp = free.merit(best.tp, best.fp + nudge, positives) - top
     tp, fp = every.tp - best.tp, every.fp - best.fp
     loss, tp, fp = -(per_tp * tp + per_fp * fp), np.abs(tp), np.abs(fp)
-    # A short run of one class looks surer than it is, so the variance is at least what these
-    # rows would have if the two thresholds were equally good.
+    # A few rows that happen to be of one class would understate the variance. So it is at least
+    # what these rows would have if the two thresholds were equally good.
     seen = per_tp**2 * tp + per_fp**2 * fp * curve.negative_scale
     variance = np.maximum(seen, np.abs(per_tp * per_fp) * (tp * curve.negative_scale + fp))
     error = np.sqrt(variance * curve.row_worth(best.threshold))

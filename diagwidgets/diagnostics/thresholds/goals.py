@@ -32,7 +32,7 @@ class Goal:
             )
 
     def merit(self, tp: Any, fp: Any, positives: float) -> Any:
-        """Of so many true and false positives. Higher is better; −∞ where a floor is broken."""
+        """How good these counts are: higher is better, and −∞ misses a required minimum."""
         if self.fp_cost is not None and self.fn_cost is not None:
             return -(self.fp_cost * fp + self.fn_cost * (positives - tp))
         if self.min_precision is not None:
