@@ -1,11 +1,14 @@
-"""The conventions of the engine, written out again with pandas and scikit-learn."""
+"""The engine's work done again: fits by the textbook, encoding and metrics by other libraries."""
+
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn import metrics
-from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import PolynomialFeatures
+
+from diagwidgets.models import textbook
 
 GROUPS, TIMES = np.arange(150) % 37, np.random.default_rng(0).permutation(150)
 SPLITS = {  # for a table of 150 rows
@@ -60,19 +63,11 @@ def encode(features, train, degree):
 
 def scores(terms, marks, y, rows, lam, classify):
     """Every row's score from a fit on ``rows``."""
-    terms = terms[:, np.ptp(terms[rows], axis=0) > 0]
-    terms = (terms - terms[rows].mean(axis=0)) / terms[rows].std(axis=0)
-    x = np.hstack([terms, marks[:, np.ptp(marks[rows], axis=0) > 0]])
+    x = np.hstack([textbook.standardise(terms, terms[rows]), marks])
+    x = x[:, np.ptp(x[rows], axis=0) > 0]
     if classify:
-        model = LogisticRegression(
-            C=1 / lam if lam else np.inf, solver="newton-cholesky", tol=1e-13
-        )
-        p = model.fit(x[rows], y[rows]).predict_proba(x)
-        return p[:, 1] if p.shape[1] == 2 else p
-    if lam:
-        return Ridge(alpha=lam, solver="svd").fit(x[rows], y[rows]).predict(x)
-    x = x - x[rows].mean(axis=0)
-    return x @ np.linalg.lstsq(x[rows], y[rows] - y[rows].mean(), rcond=1e-12)[0] + y[rows].mean()
+        return textbook.probabilities(x, textbook.fit_logistic(x[rows], y[rows], lam))
+    return textbook.with_ones(x) @ textbook.fit_ridge(x[rows], y[rows], lam)
 
 
 def _said(p):
@@ -84,7 +79,7 @@ def _one_hot(y, p):
 
 
 METRICS = {
-    "half_mse": lambda y, p: np.mean((y - p) ** 2) / 2,
+    "half_mse": textbook.half_mse,
     "mse": metrics.mean_squared_error,
     "rmse": metrics.root_mean_squared_error,
     "mae": metrics.mean_absolute_error,
@@ -97,9 +92,10 @@ METRICS = {
 }
 
 
-def _errors(exp, encoded, y, rows, held, lam):
-    p = scores(*encoded, y, rows, lam, exp.task != "regression")
-    return [METRICS[exp.metric](y[part], p[part]) for part in (rows, held)]
+def _errors(exp, encoded, y, rows, held, lam, sizes):
+    """Training and validation errors, 2 × sizes, of fits on the first of ``rows``."""
+    predict = partial(scores, *encoded, y, lam=lam, classify=exp.task != "regression")
+    return np.array(textbook.learning_curve(predict, y, rows, held, sizes, METRICS[exp.metric]))
 
 
 def assert_close(found, expected, exp):
@@ -114,11 +110,12 @@ def check_curve(exp, frame, curve, encoded=None):
     for r in range(curve.train.shape[1]):
         train, held = folds[r % len(folds)]
         x = encoded or encode(frame.drop(columns="y"), train, exp.model.degree)
+        rows = curve.rows(-1, r)
+        assert len(set(rows) & set(train)) == curve.sizes[-1]
         for i, size in enumerate(curve.sizes):
-            rows = curve.rows(i, r)
-            assert len(set(rows) & set(train)) == size
-            expected = _errors(exp, x, y, rows, held, exp.model.lam)
-            assert_close([curve.train[i, r], curve.validation[i, r]], expected, exp)
+            np.testing.assert_array_equal(curve.rows(i, r), rows[:size])
+        expected = _errors(exp, x, y, rows, held, exp.model.lam, curve.sizes)
+        assert_close([curve.train[:, r], curve.validation[:, r]], expected, exp)
 
 
 def check_sweep(exp, frame, sweep, encoded=None):
@@ -129,6 +126,6 @@ def check_sweep(exp, frame, sweep, encoded=None):
         each = []
         for train, held in folds:
             x = encoded or encode(frame.drop(columns="y"), train, setting["degree"])
-            each.append(_errors(exp, x, y, train, held, setting["lam"]))
+            each.append(_errors(exp, x, y, train, held, setting["lam"], [len(train)])[:, 0])
         expected = np.average(each, axis=0, weights=[len(held) for _, held in folds])
         assert_close([sweep.train[cell], sweep.validation[cell]], expected, exp)

@@ -9,6 +9,7 @@ from nbclient.exceptions import CellExecutionError
 
 from diagwidgets.course import lessons
 from diagwidgets.course.refresh import WIDGET_VIEW, refresh
+from diagwidgets.models import textbook
 
 
 def outputs(notebook):
@@ -37,6 +38,17 @@ def test_the_tour_lists_the_lessons_and_each_leads_to_the_next():
     links = [re.findall(r"\]\(([^)]+)\)", path.read_text("utf-8")) for path in lessons()]
     links = [[link for link in found if link.endswith(".ipynb")] for found in links]
     assert links == [names[1:], *([name] for name in [*names[2:], names[0]])]
+
+
+def test_each_pointer_to_the_textbook_works_with_and_without_the_repository():
+    texts = {path: path.read_text("utf-8") for path in lessons()}
+    named = {name for text in texts.values() for name in re.findall(r"textbook\.(\w+)\?\?", text)}
+    assert named == {"fit_logistic", "fit_ridge", "learning_curve", "backpropagate"}
+    assert named <= vars(textbook).keys()
+    for path, text in texts.items():
+        links = re.findall(r"\]\(([^)]+textbook\.py)\)", text)
+        assert len(links) == text.count("from diagwidgets.models import textbook")
+        assert all((path.parent / link).is_file() for link in links)
 
 
 def write(path, source):

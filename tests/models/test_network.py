@@ -1,32 +1,28 @@
-"""The network against finite differences, a plain forward pass and scikit-learn's perceptron."""
+"""The network against the textbook's backpropagation and scikit-learn's perceptron."""
+
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from scipy import sparse
-from scipy.special import log_expit, log_softmax
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import diagwidgets as dw
+from diagwidgets.models import textbook
 from diagwidgets.models.solvers import backprop
 from tests import oracle
 
 
-def plain_cost(theta, shape, x, y, lam, task):
-    """J + λ/2m · Σw² for one network, a layer at a time. y is outputs × rows."""
-    penalty, a = 0.0, x.T
-    for depth, outputs in enumerate(shape[1:]):
-        weights, biases, theta = np.split(theta, [outputs * len(a), outputs * (len(a) + 1)])
-        a = weights.reshape(outputs, -1) @ (np.tanh(a) if depth else a) + biases[:, None]
-        penalty += lam / 2 * weights @ weights
-    if task == "regression":
-        loss = (a - y) ** 2 / 2
-    elif task == "binary":
-        loss = -y * log_expit(a) - (1 - y) * log_expit(-a)
-    else:
-        loss = -y * log_softmax(a, axis=0)
-    return (loss.sum() + penalty) / len(x)
+def by_the_textbook(theta, shape, x, y, lam, classify):
+    """One network's cost, and its gradient laid out as θ is. y is outputs × rows."""
+    network = []
+    for inputs, units in pairwise(shape):
+        weights, biases, theta = np.split(theta, [units * inputs, units * (inputs + 1)])
+        network.append((weights.reshape(units, inputs).T, biases))
+    cost, slopes = textbook.backpropagate(network, x, y.T, lam, classify)
+    return cost, np.concatenate([np.append(weights.T, biases) for weights, biases in slopes])
 
 
 @pytest.mark.parametrize("task", ["regression", "binary", "multiclass"])
@@ -43,12 +39,9 @@ def test_gradient_check(task, hidden, rows, monkeypatch):
     given = {"own": x, "shared": x[0], "sparse": sparse.csr_array(x[0])}[rows]
     value, gradient = backprop.Training(shape, given, y, lams, task != "regression")(theta)
     for fit, lam in enumerate(lams):
-        rest, at = (shape, x[fit % len(x)], y[fit % len(y)], lam, task), theta[fit]
-        slopes = [
-            (plain_cost(at + nudge, *rest) - plain_cost(at - nudge, *rest)) / 2e-6
-            for nudge in 1e-6 * np.eye(len(at))
-        ]
-        assert value[fit] == pytest.approx(plain_cost(at, *rest), rel=1e-12)
+        own = x[fit % len(x)], y[fit % len(y)]
+        cost, slopes = by_the_textbook(theta[fit], shape, *own, lam, task != "regression")
+        assert value[fit] == pytest.approx(cost, rel=1e-12)
         np.testing.assert_allclose(gradient[fit], slopes, atol=1e-8)
 
 

@@ -1,4 +1,4 @@
-"""Logistic and softmax fits against scikit-learn's tight Newton solver."""
+"""Logistic and softmax fits against the textbook's."""
 
 import numpy as np
 import pandas as pd
