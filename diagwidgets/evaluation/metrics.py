@@ -16,13 +16,13 @@ from diagwidgets.arrays import Array, Floats
 from diagwidgets.evaluation import ranking
 
 Formula = Callable[[Array, Floats, float], Any]
-_FEW_ROWS = 1500  # below this, to rank all fits in one call beats ranking each more cleverly
+_FEW_ROWS = 1500  # below this, it is quicker to sort all fits in one call than one by one
 _EPS = np.finfo(float).eps  # the least probability that log loss believes, as in scikit-learn
 
 
 @dataclass(frozen=True)
 class Metric:
-    """A metric is what ``overall`` gives, or the mean of ``per_row``; where both exist, either."""
+    """A measure of error: ``overall``, or the mean of ``per_row``. If it has both, they agree."""
 
     name: str
     label: str
@@ -140,17 +140,17 @@ def _f1(y: Array, scores: Floats, threshold: float) -> Any:
     return _macro([ranking.ratio(2 * (a & b).sum(-1), a.sum(-1) + b.sum(-1)) for a, b in pairs])
 
 
-def _area(name: str, y: Array, scores: Floats, threshold: float) -> Any:
+def _area(area: Callable[[ranking.Steps], Any], y: Array, scores: Floats, threshold: float) -> Any:
     if scores.ndim > y.ndim:
         return _macro(
-            [_area(name, y == c, scores[..., c], threshold) for c in range(scores.shape[-1])]
+            [_area(area, y == c, scores[..., c], threshold) for c in range(scores.shape[-1])]
         )
     if scores.ndim == 2 and len(scores) > 1 and 0 < scores.shape[1] < _FEW_ROWS:
-        return ranking.areas(y == 1, scores)[name]
+        return area(ranking.steps_of_many(y == 1, scores))
 
     def one(y: Array, scores: Floats) -> float:
-        area = ranking.roc_auc if name == "roc_auc" else ranking.average_precision
-        return area(ranking.rank(scores, y == 1), ranking.rank(scores, y != 1))
+        classes = ranking.rank(scores, y == 1), ranking.rank(scores, y != 1)
+        return float(area(ranking.steps_of_one(*classes)))
 
     return _each_fit(one, y, scores)
 
@@ -188,8 +188,10 @@ METRICS = {
         Metric("log_loss", "log loss", True, _log_loss, _mean_log_loss),
         Metric("misclassification", "misclassification", True, _wrong),
         _higher("f1", "F1", _f1),
-        _higher("average_precision", "average precision", partial(_area, "average_precision")),
-        _higher("roc_auc", "ROC AUC", partial(_area, "roc_auc")),
+        _higher(
+            "average_precision", "average precision", partial(_area, ranking.average_precision)
+        ),
+        _higher("roc_auc", "ROC AUC", partial(_area, ranking.roc_auc)),
     )
 }
 

@@ -1,7 +1,9 @@
 """Counts and areas from the scores of each class, sorted once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,40 +46,59 @@ def rank(scores: Floats, chosen: Bools, weights: Floats | None = None) -> Ranked
     return Ranked(scores[order], np.append(np.cumsum(weights[chosen][order][::-1])[::-1], 0.0))
 
 
-def average_precision(positives: Ranked, negatives: Ranked) -> float:
+class Steps(NamedTuple):
+    """The counts at each threshold where recall rises. Arrays are (fits ×) thresholds."""
+
+    gained: Array  # the positives that score just this; a step that gains none changes no area
+    tp: Array
+    fp: Array
+    fp_above: Callable[[], Array]  # the negatives that score more. Only ROC AUC pays to count them.
+    positives: Any
+    negatives: Any
+
+
+def average_precision(steps: Steps) -> Any:
     """Precision at each threshold, weighted by the recall gained there."""
-    if not positives.total:
-        return np.nan
-    thresholds, tp = positives.steps()
-    gained = tp - np.append(tp[1:], 0)
-    return float(gained @ (tp / (tp + negatives.reaching(thresholds))) / positives.total)
+    return ratio(np.vecdot(steps.gained, steps.tp / (steps.tp + steps.fp)), steps.positives)
 
 
-def roc_auc(positives: Ranked, negatives: Ranked) -> float:
+def roc_auc(steps: Steps) -> Any:
     """The chance that a positive outscores a negative; a tie counts half."""
-    if not (positives.total and negatives.total):
-        return np.nan
+    lost = np.vecdot(steps.gained, steps.fp + steps.fp_above()) / 2
+    return 1 - ratio(lost, steps.positives * steps.negatives)
+
+
+def steps_of_one(positives: Ranked, negatives: Ranked) -> Steps:
+    """One fit's steps, by binary search: the quicker way for many rows."""
     thresholds, tp = positives.steps()
-    above = (negatives.reaching(thresholds) + negatives.reaching(thresholds, strictly=True)) / 2
-    return float(1 - (tp - np.append(tp[1:], 0)) @ above / positives.total / negatives.total)
+    gained, fp = tp - np.append(tp[1:], 0), negatives.reaching(thresholds)
+    fp_above = partial(negatives.reaching, thresholds, strictly=True)
+    return Steps(gained, tp, fp, fp_above, positives.total, negatives.total)
 
 
-def areas(positive: Bools, scores: Floats) -> dict[str, Floats]:
-    """Both areas for each of many fits: ``scores`` is fits × rows."""
-    rows, order = scores.shape[1], np.argsort(scores, axis=1)
-    y = np.take_along_axis(positive, order, axis=1)
-    # The rows that score less than each one are those before the first of its ties.
-    below = np.zeros(scores.shape, dtype=np.intp)
-    below[:, 1:] = (np.diff(np.sort(scores, axis=1)) > 0) * np.arange(1, rows)
-    np.maximum.accumulate(below, axis=1, out=below)
-    total = y.sum(axis=1)
-    missed = np.take_along_axis(y.cumsum(axis=1) - y, below, axis=1)  # positives among those
-    precision = (total[:, None] - missed) / (rows - below)
-    lead = np.where(y, below - missed, -missed).sum(axis=1)  # pairs won, less pairs lost
-    return {
-        "average_precision": ratio((precision * y).sum(axis=1), total),
-        "roc_auc": (1 + ratio(lead, total * (rows - total))) / 2,
-    }
+def steps_of_many(positive: Bools, scores: Floats) -> Steps:
+    """Many fits' steps, one for each row: the quicker way for few rows. Both are fits × rows."""
+    rows, order = scores.shape[1], np.argsort(scores, axis=1)[:, ::-1]
+    gained = np.take_along_axis(positive, order, axis=1)  # highest score first
+    # Among the first 0, 1, 2, … rows, so many are positive.
+    found = np.zeros((len(scores), rows + 1), dtype=np.intp)
+    np.cumsum(gained, axis=1, out=found[:, 1:])
+    # Tied rows move together: count up to the start of their run, or through its end.
+    starts = np.ones(found.shape, dtype=bool)
+    ordered = np.sort(scores, axis=1)[:, ::-1]
+    starts[:, 1:-1] = ordered[:, 1:] != ordered[:, :-1]
+    misses = np.arange(rows + 1) - found
+
+    def through_ties(counts: Array) -> Array:
+        return np.minimum.accumulate(np.where(starts, counts, rows)[:, :0:-1], axis=1)[:, ::-1]
+
+    def fp_above() -> Array:
+        return np.maximum.accumulate((starts * misses)[:, :-1], axis=1)
+
+    tp, fp = found[:, 1:], misses[:, 1:]
+    if not starts.all():
+        tp, fp = through_ties(found), through_ties(misses)
+    return Steps(gained, tp, fp, fp_above, found[:, -1], misses[:, -1])
 
 
 def ratio(top: Any, bottom: Any) -> Any:

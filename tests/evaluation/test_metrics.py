@@ -26,8 +26,10 @@ def test_against_scikit_learn(task, name):
 @pytest.mark.parametrize("name", ["average_precision", "roc_auc", "f1"])
 def test_tied_scores(name):
     rng = np.random.default_rng(0)
-    y, scores = rng.integers(2, size=60), rng.integers(5, size=60) / 4
-    assert METRICS[name](y, scores, 0.5) == pytest.approx(oracle.METRICS[name](y, scores))
+    y, scores = rng.integers(2, size=(4, 60)), rng.integers(5, size=(4, 60)) / 4
+    expected = list(map(oracle.METRICS[name], y, scores))
+    assert METRICS[name](y[0], scores[0], 0.5) == pytest.approx(expected[0])
+    assert METRICS[name](y, scores, 0.5) == pytest.approx(expected)  # many fits are sorted at once
 
 
 @pytest.mark.parametrize(

@@ -191,12 +191,14 @@ class ThresholdCurve:
     @cached_property
     def average_precision(self) -> float:
         """The area under the stepped precision–recall curve."""
-        return ranking.average_precision(self.positives, self.negatives)
+        return float(
+            ranking.average_precision(ranking.steps_of_one(self.positives, self.negatives))
+        )
 
     @cached_property
     def roc_auc(self) -> float:
         """The area under the ROC curve."""
-        return ranking.roc_auc(self.positives, self.negatives)
+        return float(ranking.roc_auc(ranking.steps_of_one(self.positives, self.negatives)))
 
     @property
     def prevalence(self) -> float:
