@@ -4,12 +4,20 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
-from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
 
 from diagwidgets import wording
+from diagwidgets.course.typed import (
+    ONE_NUMBER,
+    TOLERANCE,
+    is_blank,
+    is_near,
+    is_number,
+    listed,
+    named_option,
+)
 
 _LOOKS = {
     "right": ("✓ Right.", "#009e73"),
@@ -46,8 +54,10 @@ class Exercise:
 
     Attributes
     ----------
-    hint : said of a wrong answer. It points the way without giving the answer.
-    why : said of the right answer.
+    hint : str
+        Said of a wrong answer. It points the way without giving the answer.
+    why : str
+        Said of the right answer.
     """
 
     hint: str
@@ -55,7 +65,7 @@ class Exercise:
 
     def check(self, given: Any) -> Feedback:
         """Judge an answer; ``...`` stands for none."""
-        return BLANK if _is_blank(given) else self._judge(given)
+        return BLANK if is_blank(given) else self._judge(given)
 
     def _judge(self, given: Any) -> Feedback:
         raise NotImplementedError
@@ -69,19 +79,14 @@ class Number(Exercise):
     """A number, to within a share of itself. ``slips`` maps likely wrong ones to their hints."""
 
     answer: float
-    within: float = 0.01
+    within: float = TOLERANCE
     slips: Mapping[float, str] = field(default_factory=dict)
 
     def _judge(self, given: Any) -> Feedback:
-        if not _is_number(given):
-            return Feedback("wrong", "The answer is one number, with no quotes or % sign.")
-        slips = (hint for slip, hint in self.slips.items() if self._near(given, slip))
-        return self._verdict(self._near(given, self.answer), next(slips, None))
-
-    def _near(self, given: float, wanted: float) -> bool:
-        return bool(
-            wanted - self.within * abs(wanted) <= given <= wanted + self.within * abs(wanted)
-        )
+        if not is_number(given):
+            return Feedback("wrong", f"The answer is {ONE_NUMBER}.")
+        slips = (hint for slip, hint in self.slips.items() if is_near(given, slip, self.within))
+        return self._verdict(is_near(given, self.answer, self.within), next(slips, None))
 
 
 @dataclass(frozen=True)
@@ -90,13 +95,14 @@ class Choice(Exercise):
 
     answer: str
     others: Mapping[str, str]
-    listed: bool = True  # whether an answer that is no option gets the list of them, or the hint
+    listed: bool = True  # if False, an unknown phrase gets the hint, and the options stay hidden
 
     def _judge(self, given: Any) -> Feedback:
-        options = {_plain(name): hint for name, hint in {self.answer: "", **self.others}.items()}
-        if (said := _plain(given)) not in options and self.listed:
-            return Feedback("wrong", f"Answer with one of {_listed([self.answer, *self.others])}.")
-        return self._verdict(said == _plain(self.answer), options.get(said))
+        options = [self.answer, *self.others]
+        said = named_option(given, options)
+        if said is None and self.listed:
+            return Feedback("wrong", f"Answer with one of {listed(options)}.")
+        return self._verdict(said == self.answer, self.others.get(said or ""))
 
 
 @dataclass(frozen=True)
@@ -107,14 +113,13 @@ class Choices(Exercise):
     others: Mapping[str, str]
 
     def _judge(self, given: Any) -> Feedback:
-        wanted = set(map(_plain, self.answer))
-        hints = {_plain(name): hint for name, hint in self.others.items()}
-        said = set(map(_plain, given if isinstance(given, list | tuple | set) else [given]))
-        if said - wanted - hints.keys():
-            options = _listed([*self.answer, *self.others])
-            return Feedback("wrong", f"Answer with a list chosen from {options}.")
-        if extra := sorted(said - wanted):
-            return self._verdict(False, hints[extra[0]])
+        options, wanted = [*self.answer, *self.others], set(self.answer)
+        phrases = given if isinstance(given, list | tuple | set) else [given]
+        said = {named_option(phrase, options) for phrase in phrases}
+        if None in said:
+            return Feedback("wrong", f"Answer with a list chosen from {listed(options)}.")
+        if extra := sorted(self.others.keys() & said):
+            return self._verdict(False, self.others[extra[0]])
         return self._verdict(said == wanted, f"There is more to add. {self.hint}")
 
 
@@ -137,7 +142,7 @@ class Formula(Exercise):
                 return Feedback("wrong", f"{problem} {self.hint}")
             if got is ...:
                 return BLANK
-            if not _is_number(got):
+            if not is_number(got):
                 return Feedback("wrong", f"It must return one number. {self.hint}")
             if not math.isclose(got, wanted := self.answer(*_arguments(case)), rel_tol=1e-6):
                 gave, right = wording.number(got), wording.number(wanted)
@@ -152,8 +157,8 @@ class Target(Exercise):
     attempt: Callable[[Any], tuple[bool, str]]
 
     def _judge(self, given: Any) -> Feedback:
-        if not _is_number(given):
-            return Feedback("wrong", "The answer is one number, with no quotes or % sign.")
+        if not is_number(given):
+            return Feedback("wrong", f"The answer is {ONE_NUMBER}.")
         try:
             met, happened = self.attempt(given)
         except (ValueError, TypeError, OverflowError) as error:
@@ -162,24 +167,5 @@ class Target(Exercise):
         return Feedback(verdict.outcome, f"{happened} {verdict.message}")
 
 
-def _is_blank(given: Any) -> bool:
-    return given is ... or (isinstance(given, list | tuple | set) and any(map(_is_blank, given)))
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)
-
-
 def _arguments(case: tuple[Any, ...]) -> list[Any]:
     return [np.array(value) if isinstance(value, list) else value for value in case]
-
-
-def _plain(phrase: Any) -> str:
-    """Case and spacing do not count, and λ may be spelled out."""
-    words = str(phrase).lower().split()
-    return " ".join("λ" if word in ("lam", "lambda") else word for word in words)
-
-
-def _listed(options: Sequence[str]) -> str:
-    """Sorted, so that the order gives nothing away."""
-    return ", ".join(f'"{option}"' for option in sorted(options))

@@ -3,13 +3,12 @@
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 from diagwidgets import wording
+from diagwidgets.course.typed import ONE_NUMBER, TOLERANCE, is_near, is_number, listed, named_option
 
 Given = Mapping[str, Any]  # the answers to one question, by name
-TOLERANCE = 0.01  # widgets show three digits, which are within 0.5%
 
 
 class Mistake(AssertionError):
@@ -26,11 +25,15 @@ class Answer:
 
     Attributes
     ----------
-    form : tidies what was typed, or raises ValueError with what was expected. Students see this
+    form : callable
+        Tidies what was typed, or raises ValueError with what was expected. Students see this
         before they submit, so it must not depend on the right answer.
-    right : a right answer. It may follow from the student's other answers.
-    accepts : whether a tidied value earns the marks, given the student's other answers.
-    hint : where to look. It is shown with every failure.
+    right : callable
+        Gives a right answer, from the student's other answers by name.
+    accepts : callable
+        Says whether a tidied value earns the marks, given the student's other answers.
+    hint : str
+        Where to look. It is shown with every failure.
     """
 
     form: Callable[[Any], Any]
@@ -46,14 +49,34 @@ def reading(
     most: float = math.inf,
     whole: bool = False,
 ) -> Answer:
-    """A number read off a widget: within 1%, or exact if ``whole``.
+    """A number read off a widget, to within 1%.
 
-    A function of the other answers gives the reading at the student's own setting.
+    Parameters
+    ----------
+    truth : float or callable
+        The number; or a function of the other answers that gives it at the student's own
+        setting.
+    hint : str
+        Where to look.
+    most : float, optional
+        The largest value that makes sense, such as 1 for a share.
+    whole : bool, default False
+        Whether it is a count, which must be exact.
+
+    Returns
+    -------
+    Answer
+
+    Examples
+    --------
+    >>> answer = reading(0.25, "Read the recall.", most=1)
+    >>> answer.accepts(0.251, {}), answer.accepts(0.26, {})
+    (True, False)
     """
     right = truth if callable(truth) else lambda _: truth
 
     def accepts(value: float, given: Given) -> bool:
-        return math.isclose(value, right(given), rel_tol=0 if whole else TOLERANCE)
+        return is_near(value, right(given), 0 if whole else TOLERANCE)
 
     def shown(given: Given) -> float:
         return round(right(given)) if whole else float(f"{right(given):.3g}")
@@ -62,7 +85,28 @@ def reading(
 
 
 def setting(best: float, good: Collection[float], stops: Sequence[float], hint: str) -> Answer:
-    """A stop of a slider. ``good`` holds those that are as good as the best, within noise."""
+    """A stop of a slider.
+
+    Parameters
+    ----------
+    best : float
+        The stop that the answer key gives.
+    good : collection of float
+        The stops that earn the marks: those as good as the best, within noise.
+    stops : sequence of float
+        All of the slider's stops.
+    hint : str
+        Where to look.
+
+    Returns
+    -------
+    Answer
+
+    Examples
+    --------
+    >>> setting(0.3, [0.3, 1], [0, 0.3, 1, 3], "Drag λ.").accepts(1, {})
+    True
+    """
 
     def form(value: Any) -> float:
         typed = number(value)
@@ -75,23 +119,40 @@ def setting(best: float, good: Collection[float], stops: Sequence[float], hint: 
 
 
 def choice(right: str | Sequence[str], options: Sequence[str], hint: str) -> Answer:
-    """One of a few phrases, in any case. Several may be right."""
+    """One of a few phrases, in upper or lower case.
+
+    Parameters
+    ----------
+    right : str or sequence of str
+        The option, or options, that earn the marks.
+    options : sequence of str
+        All that may be typed.
+    hint : str
+        Where to look.
+
+    Returns
+    -------
+    Answer
+
+    Examples
+    --------
+    >>> choice("high bias", ["high bias", "high variance"], "Compare.").form("High  Bias")
+    'high bias'
+    """
     good = [right] if isinstance(right, str) else right
-    named = {option.casefold(): option for option in options}
 
     def form(value: Any) -> str:
-        typed = " ".join(str(value).casefold().replace("λ", "lambda").split())
-        if not isinstance(value, str) or typed not in named:
-            raise ValueError(f"one of {wording.listing(options, len(options))}")
-        return named[typed]
+        if (said := named_option(value, options)) is None:
+            raise ValueError(f"one of {listed(options)}")
+        return said
 
     return Answer(form, lambda _: good[0], lambda value, _: value in good, hint)
 
 
 def number(value: Any, most: float = math.inf, whole: bool = False) -> float:
-    """The form of a number from 0 to ``most``."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
-        raise ValueError("one number, with no quotes, commas or % sign")
+    """A number from 0 to ``most``, as a float; or ValueError with what was expected."""
+    if not is_number(value):
+        raise ValueError(ONE_NUMBER)
     if not 0 <= float(value) <= most:
         limit = "0 or more" if most == math.inf else f"from 0 to {most:g}"
         raise ValueError(limit + " (write 12.5% as 0.125)" * (most == 1))

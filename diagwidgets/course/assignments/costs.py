@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from diagwidgets.course.assignments.answers import TOLERANCE, Answer, Given, number, reading
+from diagwidgets.course.assignments.answers import Answer, Given, number, reading
 from diagwidgets.course.assignments.problem import Problem
+from diagwidgets.course.typed import TOLERANCE
 from diagwidgets.diagnostics.predictions import Predictions
 from diagwidgets.diagnostics.thresholds.curve import OperatingPoint
 from diagwidgets.widgets.threshold_dial import PRThresholdDial

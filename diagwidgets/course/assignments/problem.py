@@ -11,13 +11,30 @@ import numpy as np
 
 from diagwidgets.course.assignments.answers import Answer, Mistake
 from diagwidgets.course.assignments.students import grading, identify
+from diagwidgets.course.typed import is_blank
 
 T = TypeVar("T")
 DRAWS = 500
 
 
 class Problem(ABC):
-    """The base of the assignments. A subclass writes ``draw``; its name is part of the seed."""
+    """The base of the assignments. A subclass writes ``draw``; its name is part of the seed.
+
+    Parameters
+    ----------
+    student_id : str
+        It seeds the problem. Case and spaces do not count.
+
+    Examples
+    --------
+    >>> from diagwidgets.course.assignments import reading
+    >>> class Double(Problem):
+    ...     def draw(self, rng):
+    ...         self.number = int(rng.integers(10, 100))
+    ...         return {"twice": reading(2 * self.number, "Double it.", whole=True)}
+    >>> Double("ada").check(twice=7)
+    The form is right. Whether the answer is right is marked after you submit.
+    """
 
     def __init__(self, student_id: str) -> None:
         self.student_id = identify(student_id)
@@ -61,7 +78,7 @@ class Problem(ABC):
         tidy, faults = {}, []
         for name, value in given.items():
             answer = self._answers[name]
-            if value is ... or value is None:
+            if value is None or is_blank(value):
                 faults.append(f"{name} has no answer yet. {answer.hint}")
                 continue
             try:
@@ -85,7 +102,24 @@ def until_clear(draw: Callable[[], T | None]) -> T:
 
 
 def answer_key(problem: Problem) -> dict[str, Any]:
-    """For instructors: literals that earn full marks on this student's problem."""
+    """For instructors: literals that earn full marks on this student's problem.
+
+    Parameters
+    ----------
+    problem : Problem
+        One student's problem.
+
+    Returns
+    -------
+    dict
+        A right answer for each name.
+
+    Examples
+    --------
+    >>> from diagwidgets.course.assignments import Costs
+    >>> answer_key(Costs("ada")) == answer_key(Costs("ADA"))
+    True
+    """
     key: dict[str, Any] = {}
     for name, answer in problem._answers.items():
         key[name] = answer.right(key)

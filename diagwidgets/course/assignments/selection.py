@@ -8,8 +8,9 @@ import pandas as pd
 
 from diagwidgets import wording
 from diagwidgets.arrays import Floats
-from diagwidgets.course.assignments.answers import TOLERANCE, Answer, choice, reading, setting
+from diagwidgets.course.assignments.answers import Answer, choice, reading, setting
 from diagwidgets.course.assignments.problem import Problem, until_clear
+from diagwidgets.course.typed import TOLERANCE
 from diagwidgets.datasets import Dataset
 from diagwidgets.diagnostics.curves.sweep import Sweep
 from diagwidgets.experiment.experiment import Experiment

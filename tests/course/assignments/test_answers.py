@@ -50,6 +50,7 @@ def test_marking():
     quiz = Quiz("ada")
     quiz.grade(**answer_key(quiz))
     quiz.grade(share=0.252, count=400.0, lam=1, remedy=" Lower  λ", double=2)
+    quiz.grade(remedy="lower lam")  # as the lessons allow
     quiz.grade("double", lam=3, double=6)  # an earlier slip does not cost twice
     for wrong in ({"share": 0.253}, {"count": 401}, {"lam": 3}, {"remedy": "nothing"}):
         with pytest.raises(Mistake, match="is not right"):
