@@ -11,6 +11,8 @@ from diagwidgets.arrays import Bools, Floats, Matrix
 from diagwidgets.models.model import cost, probabilities
 
 CELLS = 2**19  # activations held at once: few enough to stay in cache
+_LEAST_BLOCK = 256  # rows worked on at once, however wide the network
+_WIDEST_WHITENING = 500  # columns; past this, inverting their covariance costs more than it saves
 Layer = tuple[Floats, Floats]  # weights (fits × outputs × inputs), biases (fits × outputs × 1)
 
 
@@ -69,7 +71,7 @@ class Training:
             np.zeros(len(theta)),
         )
         sums = layers(gradient, self.shape)
-        step = max(CELLS // max(self.shape[1:]), 256) if dense else m
+        step = max(CELLS // max(self.shape[1:]), _LEAST_BLOCK) if dense else m
         for start in range(0, m, step):
             rows = self.x[..., start : start + step, :] if dense else self.x
             *hidden, z = forward(network, rows)
@@ -116,7 +118,7 @@ def whitening(x: Matrix) -> Floats | None:
     half as many rounds, and lead to the same minima.
     """
     m, n = x.shape[-2:]
-    if not isinstance(x, np.ndarray) or not 2 < n <= min(2 * m, 500):
+    if not isinstance(x, np.ndarray) or not 2 < n <= min(2 * m, _WIDEST_WHITENING):
         return None
     return np.asarray(np.linalg.inv(2 * (x.mT @ x) / m + np.eye(n, dtype=x.dtype)))
 
@@ -125,7 +127,7 @@ def _loss(z: Floats, y: Floats, classify: bool) -> tuple[Floats, Floats]:
     """m·J, and its gradient by the outputs z, which it may overwrite."""
     if not classify or z.shape[1] == 1:
         return cost(z, y, classify), (probabilities(z) if classify else z) - y
-    z -= z.max(axis=1, keepdims=True)  # one exponential serves both
+    z -= z.max(axis=1, keepdims=True)  # softmax; the loss and its gradient share one exp
     right = np.vecdot(z, y).sum(axis=1, dtype=np.float64)
     total = np.exp(z, out=z).sum(axis=1, keepdims=True)
     z /= total

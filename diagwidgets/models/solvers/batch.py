@@ -7,6 +7,15 @@ import numpy as np
 
 from diagwidgets.arrays import Bools, Floats, Ints, Matrix
 
+TINY = 1e-300  # added to a divisor that may be 0
+_BARELY_VARIES = 1e-5  # a variance under this share of the mean square has lost five digits
+_BLOCK_CELLS, _LEAST_BLOCK_ROWS = 2**16, 1024  # worked on at once, to stay in cache
+
+
+def block_rows(columns: int) -> int:
+    """How many rows of this width to work on at once."""
+    return max(_BLOCK_CELLS // columns, _LEAST_BLOCK_ROWS)
+
 
 def gather(x: Matrix, orders: Ints) -> Matrix:
     """repeats × rows × columns. A sparse matrix is never stacked: it takes one order."""
@@ -22,7 +31,7 @@ class Batch:
     """
 
     preconditioner: Any = None  # a sparse batch's BlockPreconditioner, once one has been needed
-    rounds = 0  # extra rounds of conjugate gradients since then, which a new one might save
+    rounds = 0  # rounds of conjugate gradients that a new preconditioner might have saved
 
     def __init__(self, x: Matrix, scaled: int) -> None:
         self.x = x
@@ -34,10 +43,10 @@ class Batch:
         else:
             self.transposed, self.squares = x.T, x.T.power(2)
             mean, square = (self.transposed @ ones)[None], (self.squares @ ones)[None]
-            self.square = square + 1e-300
+            self.square = square + TINY
         variance = square - mean**2
         # That subtraction loses its digits where a column barely varies: look at those again.
-        r, j = np.nonzero((variance < 1e-5 * square) & (square > 0))
+        r, j = np.nonzero((variance < _BARELY_VARIES * square) & (square > 0))
         if len(r):
             values = x[r, :, j] if self.dense else x[:, j].toarray().T
             variance[r, j] = np.where(np.ptp(values, axis=1) == 0, 0, values.var(axis=1))
@@ -67,7 +76,7 @@ class Batch:
         return raw
 
     def reach(self, theta: Floats) -> Floats:
-        """About how far each θ moves a typical output, on these rows or others like them."""
+        """The typical size of the outputs that each θ gives, were the columns uncorrelated."""
         return np.asarray(np.vecdot(theta * self.power, theta).max(axis=1) ** 0.5)
 
     def forward(self, theta: Floats) -> Floats:
@@ -99,7 +108,7 @@ class Batch:
         """Xᵀ diag(w) X for a dense batch and each w in fits × blocks × rows weights."""
         repeats, rows, n = self.x.shape
         gram = np.zeros((*weights.shape[:2], n + 1, n + 1))
-        step = max(2**16 // (n + 1), 1024)
+        step = block_rows(n + 1)
         for start in range(0, rows, step):
             x, roots = self.x[:, start : start + step], np.sqrt(weights[..., start : start + step])
             centred = np.ones((repeats, x.shape[1], n + 1))

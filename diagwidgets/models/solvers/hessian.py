@@ -12,12 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from diagwidgets.arrays import Floats
-from diagwidgets.models.solvers.batch import Batch
+from diagwidgets.models.solvers.batch import TINY, Batch
 from diagwidgets.progress import steps
 
 Operator = Callable[[Floats], Floats]
 WIDEST = 700  # columns; past this no Hessian is made
 _CELLS = 2**17  # in the blocks of one softmax's Hessian
+_NARROW = 64  # columns; up to this a Hessian is made however few the rows
+NUDGE = 1e-11  # of the largest entry, added to the diagonal so that there is an inverse
 
 
 class Step(NamedTuple):
@@ -30,14 +32,15 @@ class Step(NamedTuple):
 
 
 def affordable(batch: Batch) -> bool:
-    """Whether a Hessian repays its making: not with many columns and fewer rows."""
+    """Whether to make a Hessian: not for sparse columns, very many, or more than the rows."""
     n = batch.power.shape[2]
-    return batch.dense and n <= min(max(batch.rows, 64), WIDEST)
+    return batch.dense and n <= min(max(batch.rows, _NARROW), WIDEST)
 
 
 def patience(batch: Batch, outputs: int) -> float:
     """The rounds of conjugate gradients past which a new Hessian would have been cheaper."""
     n = batch.power.shape[2]
+    # Rough costs, in rounds. They decide only how fast the answer comes, never what it is.
     making, inverting = n / 17, n**2 / (4 * batch.rows + 800)
     return float(1.5 + making + inverting) * min(outputs, 2)
 
@@ -45,7 +48,8 @@ def patience(batch: Batch, outputs: int) -> float:
 def build(batch: Batch, curvature: Floats) -> Floats:
     """The Hessian of J without its penalty: fits × blocks × (1 + columns) × (1 + columns).
 
-    Of the softmax's, only each class's own block is made; of a large one, only their mean.
+    For softmax, the blocks between classes are left out. If the rest are still too large, one
+    block, their mean, stands for all classes.
     """
     if curvature.shape[1] * batch.power.shape[2] ** 2 > _CELLS:
         curvature = curvature.mean(axis=1, keepdims=True)
@@ -55,14 +59,14 @@ def build(batch: Batch, curvature: Floats) -> Floats:
 def invert(batch: Batch, hessian: Floats, ridge: Floats) -> Floats:
     """The inverse of m · hessian + λI, nudged so that dependent columns do not make it singular."""
     diagonal = np.einsum("...jj->...j", hessian) * batch.rows
-    diagonal = diagonal + ridge + 1e-11 * diagonal.max(axis=2, keepdims=True) + 1e-200
+    diagonal = diagonal + ridge + NUDGE * diagonal.max(axis=2, keepdims=True) + 1e-200
     full = np.multiply(hessian, batch.rows, out=np.empty((*diagonal.shape, diagonal.shape[2])))
     np.einsum("...jj->...j", full)[...] = diagonal
     return np.asarray(np.linalg.inv(full))
 
 
 def guide(batch: Batch, inverse: Floats | None, curvature: Floats, ridge: Floats) -> Operator:
-    """Multiplication by something like H⁻¹."""
+    """The preconditioner: a function that multiplies by an approximation of H⁻¹."""
     if inverse is None and not ridge.any():
         return np.copy  # any scaling would lead away from the solution of least norm
     scale = (
@@ -102,7 +106,7 @@ def conjugate_gradients(
     residual = -gradient
     direction = guided(residual)
     norm = dot(residual, direction)
-    first, going, rounds = norm + 1e-300, norm > 0, 0
+    first, going, rounds = norm + TINY, norm > 0, 0
     for _ in steps(range(most), "Fitting"):
         if not going.any():
             break
@@ -117,7 +121,7 @@ def conjugate_gradients(
         residual -= length * product
         better = guided(residual)
         previous, norm = norm, dot(residual, better)
-        if rounds < 2 or rounds % 4 == 0:  # the step's size soon settles
+        if rounds < 2 or rounds % 4 == 0:  # the step's size changes little, so seldom measure it
             enough = first * allowed(step) ** 2
         going &= norm > enough
         direction *= (norm / np.where(going, previous, np.inf))[:, None, None]

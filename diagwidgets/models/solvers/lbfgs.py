@@ -9,6 +9,13 @@ from diagwidgets.arrays import Bools, Floats
 from diagwidgets.progress import steps
 
 _MEMORY = 6  # past steps that stand in for the Hessian
+_FIRST_STEP = 0.5  # its length
+_ENOUGH_FALL = 1e-4  # a step must gain this share of what the slope promises (Armijo's rule)
+_LONGEST = 8  # times the usual step, where the cost does not curve upwards
+_CHECK_EVERY = 10  # rounds
+# A problem is finished when the rounds between two checks gain under 1% of its cost. The gain
+# that is asked for has a ceiling, as a fit whose cost is still high may only be on a plateau.
+_GAIN, _LEAST_GAIN, _MOST_GAIN = 0.01, 1e-7, 1e-3
 
 
 class Objective(Protocol):
@@ -33,7 +40,7 @@ def minimise(cost: Objective, theta: Floats, rounds: int) -> Floats:
     answer, places = theta.copy(), np.arange(len(theta))
     value, gradient = cost(theta)
     history: deque[tuple[Floats, Floats, Floats]] = deque(maxlen=_MEMORY)
-    scale = 0.5 / (np.sqrt(_dot(gradient, cost.guide(gradient))) + np.float32(1e-12))
+    scale = _FIRST_STEP / (np.sqrt(_dot(gradient, cost.guide(gradient))) + np.float32(1e-12))
     length, checkpoint = np.ones_like(scale), value
     for done in steps(range(1, rounds + 1), "Training"):
         step = gradient * -length
@@ -46,7 +53,7 @@ def minimise(cost: Objective, theta: Floats, rounds: int) -> Floats:
             step += (share - weight * _dot(turned, step)) * moved
         tried = theta + step
         new_value, new_gradient = cost(tried)
-        better = (new_value <= value + 1e-4 * np.vecdot(gradient, step))[:, None]
+        better = (new_value <= value + _ENOUGH_FALL * np.vecdot(gradient, step))[:, None]
         if not better.all():
             tried, new_gradient = (
                 np.where(better, tried, theta),
@@ -60,13 +67,12 @@ def minimise(cost: Objective, theta: Floats, rounds: int) -> Floats:
         scale = np.where(
             useful, safe / (_dot(turned, cost.guide(turned)) + np.float32(1e-20)), scale
         )
-        length = np.where(better, np.where(useful, 1, np.minimum(length * 2, 8)), length / 4)
+        length = np.where(better, np.where(useful, 1, np.minimum(length * 2, _LONGEST)), length / 4)
         theta, gradient, value = tried, new_gradient, np.where(better[:, 0], new_value, value)
-        if done % 10:
+        if done % _CHECK_EVERY:
             continue
-        # A problem is finished once ten rounds gain it under 1%; less if its cost is still high,
-        # for then it may only be crossing a plateau.
-        keep, checkpoint = checkpoint - value > np.clip(0.01 * value, 1e-7, 1e-3), value
+        keep = checkpoint - value > np.clip(_GAIN * value, _LEAST_GAIN, _MOST_GAIN)
+        checkpoint = value
         if not keep.any():
             break
         if not keep.all():

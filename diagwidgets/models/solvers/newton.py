@@ -8,11 +8,20 @@ import numpy as np
 from diagwidgets.arrays import Bools, Floats
 from diagwidgets.models.model import cost, probabilities
 from diagwidgets.models.solvers import hessian, preconditioner
-from diagwidgets.models.solvers.batch import Batch
+from diagwidgets.models.solvers.batch import TINY, Batch
 from diagwidgets.models.solvers.hessian import Step, dot
 from diagwidgets.progress import steps
 
 TOLERANCE = 1e-6  # of a typical logit, for a fit on a thousand rows
+_RIDGE_TOLERANCE = 1e-11  # of the target's standard deviation
+_MOST_ROUNDS = 500  # of conjugate gradients, in one Newton step
+# A fit has no optimum if a step still moves a logit this far, yet gains next to nothing per row.
+_STILL_MOVING, _NO_GAIN = 0.1, 1e-8
+_SEPARATED = 0.1  # if all rows' |p − y| add up to less than this, every row is on its own side
+_LEAP = 8  # θ then only grows, so it is multiplied by this to save the steps
+_ROUGHEST_SOLVE = 0.2  # the largest relative error allowed in a step
+_ENOUGH_FALL = 1e-2  # a step must gain this share of what the slope promises
+_MOST_HALVINGS = 60
 
 
 class Solution(NamedTuple):
@@ -29,15 +38,15 @@ def minimise(
     """Minimise m·J + λ/2 · Σθ². y is repeats × outputs × rows. Every λ is 0, or none is."""
     theta, outputs, free = guess.theta * batch.live, y.shape[1], not lams.any()
     ridge = lams[:, None, None] * (np.arange(theta.shape[2]) > 0)
-    # Errors in the logits cancel over many rows, but on a few they all show in J.
+    # Errors in the logits average out over many rows, so few rows need a tighter tolerance.
     tolerance = TOLERANCE * min(max((batch.rows / 1000) ** 0.5, 0.2), 2)
-    tolerance = tolerance if classify else 1e-11 * (float(y.std()) + 1e-300)
+    tolerance = tolerance if classify else _RIDGE_TOLERANCE * (float(y.std()) + TINY)
     # θ can run away without a penalty, and the intercept can if the subset lacks a class.
     loose = classify & (free | (y.min(axis=2) == y.max(axis=2)).any(axis=1))
 
     allowed = partial(_allowed_error, batch, tolerance, classify)
-    # Least squares has one Hessian throughout, so to start again would throw away what was learned.
-    most = 500 if classify else 500 + 20 * min(batch.rows, theta.shape[2])
+    # Least squares needs only one Newton step, so let conjugate gradients run on to finish it.
+    most = _MOST_ROUNDS + (0 if classify else 20 * min(batch.rows, theta.shape[2]))
     affordable = hessian.affordable(batch)
     known, inverse = guess.hessian if affordable else None, None
     stale, z = known is None, batch.forward(theta)
@@ -72,9 +81,11 @@ def minimise(
         # What is left to go: the solve's error, and the change in curvature along the step.
         left = batch.reach(step.theta) * (step.error + np.minimum(furthest / 4, 1) + 1e-6)
         if loose.any():
-            unbounded |= active & loose & (-slope < 1e-8 * batch.rows) & (furthest > 0.1)
-            if free and (parted := active & (np.abs(p - y).sum(axis=(1, 2)) < 0.1)).any():
-                theta[parted] *= 8  # every row is on its own side, and from here θ only grows
+            unbounded |= (
+                active & loose & (-slope < _NO_GAIN * batch.rows) & (furthest > _STILL_MOVING)
+            )
+            if free and (parted := active & (np.abs(p - y).sum(axis=(1, 2)) < _SEPARATED)).any():
+                theta[parted] *= _LEAP
                 unbounded |= parted
         active &= ~unbounded & (left > tolerance)
         if not active.any():
@@ -95,9 +106,9 @@ def _some(values: Floats, fits: Bools) -> Floats:
 
 def _allowed_error(batch: Batch, tolerance: float, classify: bool, step: Floats) -> Floats:
     """Newton's step is itself off by about its square, so a finer solve would be wasted."""
-    size = batch.reach(step) + 1e-300
+    size = batch.reach(step) + TINY
     error: Floats = np.maximum(tolerance / size, size if classify else 1e-5) / 2
-    return error.clip(max=0.2)
+    return error.clip(max=_ROUGHEST_SOLVE)
 
 
 def _softmax_bend(p: Floats, dz: Floats) -> Floats:
@@ -116,9 +127,9 @@ def _backtrack(
         return cost(z, y, True) + dot(ridge * theta, theta) / 2
 
     length, before = np.ones((len(z), 1, 1)), objective(z, theta)
-    for _ in range(60):
+    for _ in range(_MOST_HALVINGS):
         after = objective(z + length * step.z, theta + length * step.theta)
-        worse = ~(after <= before + 1e-2 * length[:, 0, 0] * slope + 1e-13 * before)
+        worse = ~(after <= before + _ENOUGH_FALL * length[:, 0, 0] * slope + 1e-13 * before)
         if not worse.any():
             break
         length[worse] /= 2

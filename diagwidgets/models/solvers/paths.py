@@ -1,7 +1,7 @@
 """The order in which Newton's method meets the fits, so that each starts near its answer.
 
-At one λ, a subset starts from the next larger one. Along λ, some anchors are fitted in turn, and
-the rest start on the curve through those that are known.
+At one λ, a subset starts from the fit to the next larger one. With many λ, a few spaced values,
+the anchors, are fitted first. The rest start from an interpolation of the fits already made.
 """
 
 from collections.abc import Iterator
@@ -18,6 +18,9 @@ from diagwidgets.models.solvers.warm_starts import guess_at
 from diagwidgets.progress import steps
 
 _CELLS = 2**20  # worked on at once: enough to spread numpy's overhead, few enough to stay in cache
+_MOST_AT_ONCE = 8  # values of λ fitted together
+_LOOK_BACK = 4  # earlier anchors from which the next one is extrapolated
+_RAREST = 1e-9  # the share given to a class with no rows, so that its logarithm is finite
 
 
 def solve_newton(problem: Problem, subsets: Subsets, lams: Floats) -> tuple[Floats, Bools]:
@@ -77,7 +80,7 @@ def _constant(batch: Batch, y: Floats, classify: bool) -> Solution:
     """The best fit that has only an intercept."""
     theta, share = np.zeros((*y.shape[:2], batch.live.shape[2])), y.mean(axis=2)
     if classify:
-        share = np.clip(share, 1e-9, 1 - 1e-9)
+        share = np.clip(share, _RAREST, 1 - _RAREST)
         share = np.log(share / (1 - share) if y.shape[1] == 1 else share)
     theta[..., 0] = share
     return Solution(theta)
@@ -105,16 +108,16 @@ def _path(batch: Batch, y: Floats, lams: Floats, classify: bool) -> Floats:
     at, theta = -np.log(lams), np.empty((len(lams), *found.theta.shape))
     anchors, hessians, made_at = _anchors(at), [], found.theta
     for k, j in enumerate(steps(anchors, "Fitting")):
-        last, start = anchors[max(k - 4, 0) : k], found
+        last, start = anchors[max(k - _LOOK_BACK, 0) : k], found
         if k > 1 and at[j] - at[last[-1]] < 2 * (at[last[-1]] - at[last[-2]]):
             start = guess_at(lams[[j]], batch, lams[last], theta[last], found.hessian)
         if batch.reach(start.theta - made_at).mean() > hessian.patience(batch, y.shape[1]) / 20:
-            start = Solution(start.theta)  # θ has moved on, and a new Hessian will repay its cost
+            start = Solution(start.theta)  # θ is far from where the Hessian was made: drop it
         found = minimise(batch, y, lams[[j]], classify, start)
         theta[j], made_at = found.theta, made_at if found.hessian is start.hessian else found.theta
         hessians.append(found.hessian)
     known = np.array(anchors)
-    at_once = min(max(_CELLS // 4 // y.size, 1), 8) if len(y) == 1 else 1
+    at_once = min(max(_CELLS // 4 // y.size, 1), _MOST_AT_ONCE) if len(y) == 1 else 1
     for _ in steps(range(len(lams).bit_length()), "Fitting"):
         middles = np.setdiff1d((known[:-1] + known[1:]) // 2, known)
         for first in steps(range(0, len(middles), at_once), "Fitting"):

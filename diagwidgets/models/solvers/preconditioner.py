@@ -10,8 +10,10 @@ import numpy as np
 
 from diagwidgets.arrays import Floats
 from diagwidgets.models.solvers.batch import Batch
+from diagwidgets.models.solvers.hessian import NUDGE
 
-_COLUMNS = 320
+_COLUMNS = 320  # the commonest, for which the block is made
+_LEAST_ROUNDS = 20  # to be saved by a new block, however large the matrix
 _USUAL = 25  # rounds of conjugate gradients that a Newton step takes on uncorrelated words
 COST = 3e7  # making a block takes about as long as multiplying by this many nonzero cells
 
@@ -34,7 +36,7 @@ class BlockPreconditioner:
 
     def guide(self, ridge: Floats, diagonal: Floats) -> Callable[[Floats], Floats]:
         """Multiplication by the block's inverse, and in the other columns by ``diagonal``."""
-        values = self.values + 1e-11 * self.values[-1] + ridge[..., -1:]
+        values = self.values + NUDGE * self.values[-1] + ridge[..., -1:]
 
         def apply(v: Floats) -> Floats:
             guided = v * diagonal
@@ -47,7 +49,7 @@ class BlockPreconditioner:
 
 
 def renew(batch: Batch, curvature: Floats, rounds: int) -> None:
-    """Make a new block once the rounds that it would save have cost about as much as one."""
+    """Count the rounds beyond the usual. When they have cost as much as a new block, make one."""
     batch.rounds += max(rounds - _USUAL, 0)
-    if batch.rounds > 20 + COST / (batch.x.nnz + 1):
+    if batch.rounds > _LEAST_ROUNDS + COST / (batch.x.nnz + 1):
         batch.preconditioner, batch.rounds = BlockPreconditioner(batch, curvature), 0

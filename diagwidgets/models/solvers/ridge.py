@@ -11,13 +11,15 @@ import numpy as np
 
 from diagwidgets.arrays import Bools, Floats, Ints
 from diagwidgets.models.model import Problem, Subsets
-from diagwidgets.models.solvers.batch import Batch, gather
+from diagwidgets.models.solvers.batch import TINY, Batch, gather
 from diagwidgets.progress import steps
 
 CONDITION = 1e7  # the worst condition number at which a Gram matrix is trusted
 _ROUNDING = 1000 * np.finfo(float).eps  # a singular value this far below the largest is 0
 _NARROW = 24  # up to this many columns, even a subset of fewer rows is quickest by XᵀX
-_TINY = 2**15  # arithmetic so slight that an SVD costs less than the checks on a Gram matrix
+_SMALL_FIT = 2**15  # m·n²; one fit this small is quicker by SVD than by a checked Gram matrix
+_GRAM_CELLS = 2**21  # in the Gram matrices and weights that are held at once
+_MOST_LOST = 1e5  # a difference this many times smaller than its terms has too few digits left
 _BLOCK = 2**16  # cells worked on at a time: a block stays in the processor's cache
 
 
@@ -25,7 +27,7 @@ def solve_ridge(problem: Problem, subsets: Subsets, lams: Floats) -> tuple[Float
     """Weights for x as it stands, intercept first: sizes × repeats × λ × (1 + columns).
 
     Also each fit's mean squared error on its own rows and the variance of y on them, as
-    2 × sizes × repeats × λ, where they come free; NaN where they do not.
+    2 × sizes × repeats × λ, where the Gram matrix gives them accurately, and else NaN.
     """
     x, (m, n), scaled = problem.x, problem.x.shape, problem.scaled
     offset = problem.y.sum() / m
@@ -33,9 +35,9 @@ def solve_ridge(problem: Problem, subsets: Subsets, lams: Floats) -> tuple[Float
     shape = len(sizes), len(subsets.orders), len(lams)
     weights, moments = np.empty((*shape, n + 1)), np.full((2, *shape), np.nan)
     trusted = np.zeros(shape[:2], dtype=bool)
-    if trusted.size > 1 or m * n * n > _TINY:
+    if trusted.size > 1 or m * n * n > _SMALL_FIT:
         short = int(np.sum(sizes <= n)) if n > _NARROW else 0
-        step = max(2**21 // (len(sizes) * (n + 2) * (n + 2 + len(lams))), 1)
+        step = max(_GRAM_CELLS // (len(sizes) * (n + 2) * (n + 2 + len(lams))), 1)
         table = np.column_stack([np.ones(m), x, y]) if short < len(sizes) else x
         last = len(sizes) - subsets.is_whole(int(sizes[-1]), m)
         if last < len(sizes) and m <= n and short:  # one fit of all the rows serves every repeat
@@ -67,7 +69,7 @@ def condense(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     Every linear model has the same mean squared error on both. If the centred rows are QR,
     the made-up ones are the mean plus and minus each row of R, suitably scaled.
     """
-    first = np.append(x[0], y[0])  # less this row, a constant column is exact zeros
+    first = np.append(x[0], y[0])  # subtracting it makes a constant column exactly 0
     r = np.zeros((0, len(first) + 1))
     step = max(_BLOCK // len(first), 16 * len(first))
     for start in range(0, len(y), step):
@@ -108,19 +110,20 @@ def _by_gram(
     mean, square = sums / m, np.einsum("...jj->...j", gram)[..., 1:] / m
     variance = square - mean**2
     # Centring by subtraction loses digits when the subset sits far from the centre of all rows.
-    lost = (square / np.maximum(variance, 1e-16 * square + 1e-300))[..., :-1]
-    for i in np.flatnonzero(lost.max(axis=(1, 2), initial=0) >= 1e5):  # or when it is constant
-        r, j = np.nonzero(lost[i] >= 1e5)
+    lost = (square / np.maximum(variance, 1e-16 * square + TINY))[..., :-1]
+    for i in np.flatnonzero(lost.max(axis=(1, 2), initial=0) >= _MOST_LOST):
+        # A column that is constant in the subset looks the same, but is simply dropped.
+        r, j = np.nonzero(lost[i] >= _MOST_LOST)
         constant = np.ptp(x[orders[r, : int(m[i, 0, 0])], j[:, None]], axis=1) == 0
         lost[i, r[constant], j[constant]] = 0
-    live, worst = (lost > 0) & (lost < 1e5), lost.max(axis=2, initial=1)
+    live, worst = (lost > 0) & (lost < _MOST_LOST), lost.max(axis=2, initial=1)
     factor = live / np.sqrt(
         np.where(live & (np.arange(x.shape[1]) < scaled), variance[..., :-1], 1)
     )
     xx = np.einsum("...i,...j->...ij", sums[..., :-1], mean[..., :-1])
     np.subtract(gram[..., 1:-1, 1:-1], xx, out=xx)
     xx *= np.einsum("...i,...j->...ij", factor, factor)
-    np.einsum("...jj->...j", xx)[...] += m * ~live  # a dropped column is no singularity
+    np.einsum("...jj->...j", xx)[...] += m * ~live  # so dropped columns leave an inverse
     xy = (gram[..., -1, 1:-1] - sums[..., :-1] * mean[..., -1:]) * factor
 
     def stretch(vectors: Floats) -> Floats:
@@ -140,8 +143,8 @@ def _by_gram(
         variance[..., -1:] - (np.vecdot(theta, xy[:, :, None]) + lams * np.vecdot(theta, theta)) / m
     )
     terms = np.vecdot(np.abs(raw), np.sqrt(square[:, :, None, :-1])) ** 2 + square[..., -1:]
-    mse[mse <= 1e-5 * terms] = np.nan
-    trusted = (condition * np.maximum(worst / 100, 1) < CONDITION) & (worst < 1e5)
+    mse[mse <= terms / _MOST_LOST] = np.nan
+    trusted = (condition * np.maximum(worst / 100, 1) < CONDITION) & (worst < _MOST_LOST)
     return weights, np.stack(np.broadcast_arrays(mse, variance[..., -1:])), trusted
 
 
@@ -156,7 +159,8 @@ def _by_rows(x: Floats, y: Floats, scaled: int, rows: Ints, lams: Floats) -> tup
     """With fewer rows than columns, θ = Xᵀ (XXᵀ + λI)⁻¹ y needs the smaller matrix."""
     batch, target = Batch(gather(x, rows), scaled), y[rows]
     z, y_mean = batch.standardised(), target.mean(axis=1, keepdims=True)
-    # Centred rows sum to zero. Adding 1 to every cell fills that null direction, and y has none.
+    # Centred rows sum to zero, so XXᵀ has no inverse. Adding 1 to every cell gives it one, and
+    # leaves the answer as it is, because the centred y sums to zero too.
     alpha, condition = _solve(
         z @ z.mT + 1, target - y_mean, lams, lambda u: np.linalg.norm(u.mT @ z, axis=(1, 2))
     )

@@ -6,9 +6,10 @@ from typing import Self
 import numpy as np
 
 from diagwidgets.arrays import Bools, Floats
-from diagwidgets.models.solvers.batch import Batch
+from diagwidgets.models.solvers.batch import Batch, block_rows
 
-_FEW_ROWS = 150  # of a sparse matrix; past this its own products are the cheaper
+_FEW_ROWS = 150  # of a sparse matrix; with more, it is quicker left sparse
+_FEWER = 0.75  # rows per column, below which the change of axes saves time
 _CELLS = 2**23  # past this a copy takes too much memory
 
 
@@ -41,7 +42,7 @@ class StandardisedBatch(Batch):
         """See ``Batch.gram``."""
         _, n, rows = self.x.shape
         gram, roots = np.zeros((*weights.shape[:2], n, n)), np.sqrt(weights)[:, :, None]
-        step = max(2**16 // n, 1024)
+        step = block_rows(n)
         for start in range(0, rows, step):
             for block in range(weights.shape[1]):
                 z = self.x[..., start : start + step] * roots[:, block, :, start : start + step]
@@ -68,7 +69,7 @@ def in_row_space(batch: Batch) -> tuple[Batch, Floats] | None:
     """
     repeats, _, n = batch.power.shape
     m = batch.rows
-    if not 1 < m < 0.75 * n or (not batch.dense and m > _FEW_ROWS):
+    if not 1 < m < _FEWER * n or (not batch.dense and m > _FEW_ROWS):
         return None
     used = np.flatnonzero(batch.live[:, 0, 1:].any(axis=0))
     if len(used) < m or repeats * m * n > _CELLS:

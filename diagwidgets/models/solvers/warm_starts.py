@@ -8,6 +8,8 @@ from diagwidgets.models.solvers.batch import Batch
 from diagwidgets.models.solvers.newton import Solution
 
 _NEAR = 0.1  # a change in the logits so small that the Hessian stays much the same
+_POINTS = 8  # known fits that the polynomial passes through
+_WILD = 30  # the most that the polynomial may magnify errors in those fits
 
 
 def guess_at(
@@ -34,11 +36,11 @@ def guess_at(
 
 def _shares(at: Floats, to: Floats) -> tuple[Ints, Floats]:
     """The known points nearest to each of ``to``, and their weights in Lagrange's formula."""
-    nearest = np.argsort(np.abs(to[:, None] - at), axis=1)[:, :8]
+    nearest = np.argsort(np.abs(to[:, None] - at), axis=1)[:, :_POINTS]
     points = at[nearest]
     apart = points[:, :, None] - points[:, None]
     ratios = (to[:, None] - points)[:, None] / np.where(apart == 0, 1, apart)
     shares = np.where(apart == 0, 1, ratios).prod(axis=2)
-    # Points in a huddle make a wild polynomial, and then the nearest alone is the better guess.
-    shares[np.abs(shares).sum(axis=1) > 30] = np.eye(nearest.shape[1])[0]
+    # Far from points that are close together, the polynomial swings: use the nearest point alone.
+    shares[np.abs(shares).sum(axis=1) > _WILD] = np.eye(nearest.shape[1])[0]
     return nearest, shares
