@@ -18,6 +18,7 @@ def test_nested_loops_share_one_rising_fraction():
     with progress.listening(lambda *report: heard.append(report)):
         work()
     assert list(dict.fromkeys(heard)) == [("Outer", f) for f in (0, 0.25, 0.5, 0.75, 1)]
+    assert heard == sorted(heard)
 
 
 def test_a_listener_hears_only_its_own_thread():
@@ -26,7 +27,9 @@ def test_a_listener_hears_only_its_own_thread():
         thread = threading.Thread(target=work)
         thread.start()
         thread.join()
-    assert heard == []
+        assert heard == []
+        work()
+    assert heard[-1] == ("Outer", 1)
 
 
 @pytest.mark.parametrize(("patience", "expected"), [(0, ["Long", "closed"]), (1e9, [])])

@@ -68,6 +68,7 @@ def test_right_and_wrong_answers(name):
     right, wrong = (check(name, answer) for answer in ANSWERS[name])
     assert right, right
     assert wrong.outcome == "wrong"
+    assert EXERCISES[name].why in right.message
     assert EXERCISES[name].why not in wrong.message
 
 
@@ -91,7 +92,13 @@ def test_nonsense_gets_a_hint_and_never_an_exception(name):
     for nonsense in (None, "<b>?", True, [], {}, np.arange(3), len, float("nan"), -1.5):
         feedback = check(name, nonsense)
         assert feedback.outcome == "wrong"
-        assert "<b>?" not in feedback._repr_html_()
+
+
+def test_what_a_student_typed_stays_text_in_the_feedback():
+    def fails(predicted, actual):
+        raise ValueError("<i>?")
+
+    assert "&lt;i&gt;?" in check("1a", fails)._repr_html_()
 
 
 def test_a_likely_slip_gets_its_own_hint():

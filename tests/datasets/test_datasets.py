@@ -1,5 +1,7 @@
 """The bundled sets and the generators."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -21,6 +23,7 @@ from diagwidgets import datasets
 def test_bundled_sets(name, shape, task):
     dataset = getattr(datasets, name)()
     assert dataset.frame.shape == shape
+    assert re.search("CC BY 4.0|CC0|MIT licence", dataset.credit)
     assert dataset.credit in repr(dataset)
     assert dw.Experiment(dataset).task == task
 

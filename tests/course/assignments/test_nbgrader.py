@@ -142,6 +142,7 @@ def test_a_released_notebook_holds_no_solution(name):
     cells = read("release", name).cells
     assert not any(cell.get("outputs") for cell in cells)
     assert not re.search(r"SOLUTION|HIDDEN|answer_key|\.grade\(", str([c.source for c in cells]))
+    assert any(map(is_answer, cells))
     for cell in filter(is_answer, cells):
         for line in cell.source.splitlines():
             assert re.fullmatch(r'(\w+ = "?\.\.\."?)? *(#.*)?', line)

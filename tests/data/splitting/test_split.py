@@ -71,11 +71,12 @@ def test_no_fit_of_a_curve_or_sweep_crosses_the_split(how, frame):
     exp.learning_curve([10], 4, "matched")
     exp.sweep(lam=[1, 2])
     exp.predictions()
+    for fitted, asked in Spy.seen:
+        assert not (fitted | asked) & set(exp.split.test)
     # A fit is also asked about its own rows, for the training error and for a picture.
     pairs = [(list(fitted), list(asked)) for fitted, asked in Spy.seen if not asked & fitted]
     assert len(pairs) >= 2 * 4 + 4 + 3 * len(exp.split.folds)
     for fitted, scored in pairs:
-        assert not np.isin(fitted + scored, exp.split.test).any()
         assert "folds" in keywords or np.isin(fitted, exp.split.train).all()
         if "groups" in keywords:
             assert not np.isin(keywords["groups"][scored], keywords["groups"][fitted]).any()

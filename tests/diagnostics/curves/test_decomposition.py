@@ -20,7 +20,8 @@ def test_parts_match_a_plain_bootstrap():
     assert found.variance == pytest.approx(fits.var(axis=0).mean(), rel=0.1)
     assert found.bias2 == pytest.approx(np.mean((fits.mean(0) - CURVE.truth(held)) ** 2), rel=0.02)
     assert found.noise == pytest.approx(0.3**2)
-    assert found.total == pytest.approx(found.to_frame().mse.sum())
+    expected = np.mean((fits - CURVE.truth(held)) ** 2) + 0.3**2
+    assert [found.total, found.to_frame().mse.sum()] == pytest.approx([expected] * 2, rel=0.02)
 
 
 def test_the_variance_of_least_squares_is_noise_times_columns_over_rows():
