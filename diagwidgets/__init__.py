@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from diagwidgets import datasets
-from diagwidgets.data.errors import DataError
+from diagwidgets.data.errors import AmbiguousError, DataError
 from diagwidgets.data.files import read_table
 from diagwidgets.data.files.mail import read_mail
 from diagwidgets.diagnostics.predictions import Predictions
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "AmbiguousError",
     "DataError",
     "ErrorAnalysisTable",
     "Estimate",

@@ -63,11 +63,19 @@ class Table:
         return one_per_row(given, index if labelled else len(self), role), None
 
 
-def as_table(data: Any) -> Table:
-    """Copy a frame, array, sparse matrix, list of texts or file into a Table."""
+def as_table(data: Any, **reading: Any) -> Table:
+    """Copy a frame, array, sparse matrix, list of texts or file into a Table.
+
+    ``reading`` holds options of ``read_table``, for a file.
+    """
     if isinstance(data, str | os.PathLike):
-        frame = read_table(data)
+        frame = read_table(data, **reading)
         return replace(as_table(frame), notes=tuple(frame.attrs.get("notes", ())))
+    if given := [f"{name}=" for name, value in reading.items() if value is not None]:
+        raise DataError(
+            f"{' and '.join(given)} can only say how to read a file. Pass the file's path, or "
+            "convert the columns yourself."
+        )
     if is_sparse(data):
         return _from_sparse(data)
     if hasattr(data, "collect_schema") and hasattr(data, "collect"):

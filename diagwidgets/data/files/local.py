@@ -1,19 +1,28 @@
-"""Open a local file within the limit on size, and get its text."""
+"""Open a local file within the limit on size, and unpack it."""
 
 import gzip
 import os
 import re
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from diagwidgets.data.errors import DataError
+from diagwidgets.data.errors import AmbiguousError, DataError
 
 MAX_BYTES = 2 * 10**9
 """The largest file that is read, on disk or once decompressed."""
 
-_TEXT = (".csv", ".tsv", ".txt")
+TEXT = (".csv", ".tsv", ".txt", ".data", ".dat", ".tab")
+JSON = (".jsonl", ".ndjson", ".json")
+WORKBOOK = (".xlsx", ".xlsm")
+PARQUET = (".parquet", ".pq")
+TABLES = (*TEXT, *JSON, *WORKBOOK, *PARQUET)
+SUFFIXES = (*TABLES, ".gz", ".zip")
+"""How the name of a file that ``read_table`` reads may end."""
+
+_PACKAGING = re.compile(r"(^|/)(\.|__MACOSX|readme|licen[cs]e)", re.IGNORECASE)
 
 
 @contextmanager
@@ -31,48 +40,43 @@ def opened(path: str | os.PathLike[str]) -> Iterator[Path]:
     except OSError as error:
         raise DataError(f"{file.name}: Cannot be read: {error.strerror or error}.") from error
     except DataError as error:
-        raise DataError(f"{file.name}: {error}") from error.__cause__
+        error.args = (f"{file.name}: {error.args[0]}", *error.args[1:])
+        raise
 
 
-def check_size(size: int, doubt: str = "") -> None:
+def check_size(size: int) -> None:
     """Refuse data that would not fit in a laptop's memory once parsed."""
     if size > MAX_BYTES:
         raise DataError(
-            f"The data is over the limit of {MAX_BYTES / 1e9:g} GB{doubt}. Save a sample of it."
+            f"The data is over the limit of {MAX_BYTES / 1e9:g} GB. Save a sample of it."
         )
 
 
-def read_text(file: Path, notes: list[str]) -> str:
-    """The text of a delimited file, which may be gzipped."""
-    from bs4 import UnicodeDammit
-
-    if file.is_dir():
-        raise DataError("This is a folder. Give the path of one file, or use read_mail for mail.")
-    if not file.name.lower().removesuffix(".gz").endswith(_TEXT):
-        raise DataError("This kind of file is not supported. Save it as .csv.")
-    data = _gunzip(file) if file.suffix.lower() == ".gz" else file.read_bytes()
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    text = decoded.unicode_markup or ""
-    if re.fullmatch(r"(ÿþ)?[\s,;]*", text):  # ÿþ is a UTF-16 byte-order mark with nothing after it
-        raise DataError("The file is empty.")
-    if "\0" in text or decoded.contains_replacement_characters:
-        raise DataError("The file holds bytes that are not text. Save it as CSV UTF-8.")
-    if re.match(r'\s*(<!doctype|<html|<\?xml|\[?\s*\{\s*")', text, re.IGNORECASE):
-        raise DataError("The file is a web page, XML or JSON, not a table. Export it as CSV.")
-    if decoded.original_encoding == "windows-1252":
-        notes.append("The file is not UTF-8, and is read as Windows-1252.")
-    return text
-
-
-def _gunzip(file: Path) -> bytes:
-    if file.stat().st_size * 1032 > MAX_BYTES:  # gzip packs at most 1,032 bytes into one
-        with file.open("rb") as packed:
-            packed.seek(-4, os.SEEK_END)  # it ends with its size, modulo 2**32
-            check_size(int.from_bytes(packed.read(), "little"), " (or the file is cut short)")
+def unpack(file: Path, sheet: str | int | None) -> tuple[str, bytes]:
+    """The name and bytes of the table in a file, which may be a gzip or a zip of it."""
+    suffix = file.suffix.lower()
     try:
-        with gzip.open(file) as stream:
-            data = stream.read(MAX_BYTES + 1)
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise DataError("The file is not gzip, or is cut short. Fetch it again.") from error
-    check_size(len(data))
-    return data
+        if suffix == ".gz":
+            with gzip.open(file) as stream:
+                # Measured first and in pieces, so that a huge one never fills the memory.
+                check_size(stream.seek(MAX_BYTES + 1))
+            return file.stem, gzip.decompress(file.read_bytes())
+        if suffix == ".zip":
+            with zipfile.ZipFile(file) as archive:
+                name = _choose_member(archive.namelist(), sheet)
+                check_size(archive.getinfo(name).file_size)
+                return name, archive.read(name)
+    except (gzip.BadGzipFile, zipfile.BadZipFile, EOFError, zlib.error, RuntimeError) as error:
+        kind = "gzip" if suffix == ".gz" else "zip"
+        raise DataError(f"The file is not {kind}, is cut short, or has a password.") from error
+    return file.name, file.read_bytes()
+
+
+def _choose_member(names: list[str], sheet: str | int | None) -> str:
+    tables = [n for n in names if n.lower().endswith(TABLES) and not _PACKAGING.search(n)]
+    if not tables:
+        raise DataError("The zip holds no table. Unpack it, and save the table as .csv.")
+    if len(tables) > 1 and sheet not in tables:
+        choices = {name: name for name in tables}
+        raise AmbiguousError("The zip holds several tables.", "sheet", choices)
+    return str(sheet) if sheet in tables else tables[0]

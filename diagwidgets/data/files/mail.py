@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from email.message import Message
 
 _MAILDIR = ("cur", "new", "tmp")
+_MAILBOXES = ("inbox", "junk", "spam", "ham", "sent", "trash", "drafts", "archives")
 _USUAL_HEADERS = ("from", "to", "subject", "date", "received", "message-id")
 _ADDRESS = re.compile(r"(?<![\w.+=-])([\w.+=-]+)@([\w.-]+)")
 # In an mbox, each message starts with a "From " line that has a time, or headers below it.
@@ -30,34 +31,48 @@ def read_mail(path: str | os.PathLike[str]) -> pd.DataFrame:
 
     Parameters
     ----------
-    path : an mbox file, one message, a Maildir, or a folder of any of these, however nested.
+    path : str or path
+        An mbox file, one message, a Maildir, or a folder of any of these, however nested.
 
     Returns
     -------
-    One row a message, with the columns of `message_row`. If messages lie in sub-folders, such
-    as ``spam/`` and ``ham/``, the column ``folder`` names them. ``attrs["notes"]`` names any
-    files that were skipped because they are not mail.
+    pandas.DataFrame
+        One row a message: ``subject``, ``body``, and header features named ``hdr_…``. If
+        messages lie in folders, such as ``spam/`` or Thunderbird's ``Junk``, the column
+        ``folder`` names them. ``attrs["notes"]`` says what was skipped.
 
     Raises
     ------
-    DataError : if there is no mail at the path.
+    DataError
+        If there is no mail at the path.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = pathlib.Path(folder, "spam.mbox").write_text("From a\\nSubject: Win\\n\\nNow")
+    ...     read_mail(folder)[["subject", "body", "folder"]]
+      subject body folder
+    0     Win  Now   spam
     """
-    rows, folders, skipped = [], [], []
+    rows, folders, skipped, deleted = [], [], [], 0
     with opened(path) as root:
         files = _files_in(root) if root.is_dir() else [root]
         check_size(sum(file.stat().st_size for file in files))
         for file in files:
-            found = [message_row(message) for message in _messages_in(file)]
+            messages = list(_messages_in(file))
+            found = [message_row(message) for message in messages if not _is_deleted(message)]
             rows += found
-            folders += [_folder_of(file, root)] * len(found)
-            if not found:
+            deleted += len(messages) - len(found)
+            folders += [_folder_of(file, root, len(messages))] * len(found)
+            if not messages and file.suffix != ".msf":  # Thunderbird's index of a mailbox
                 skipped.append(file.name)
         if not rows:
             raise DataError("No messages found. Give an mbox file, or a folder of .eml files.")
     frame = pd.DataFrame(rows)
     if set(folders) != {"."}:
         frame["folder"] = folders
-    frame.attrs["notes"] = []
+    frame.attrs["notes"] = [f"Skipped messages marked as deleted ({deleted})."] * bool(deleted)
     if skipped:
         names = ", ".join(skipped[:3]) + (", …" if len(skipped) > 3 else "")
         frame.attrs["notes"].append(f"Skipped files that are not mail ({len(skipped)}): {names}.")
@@ -105,12 +120,16 @@ def _files_in(root: Path) -> list[Path]:
     return sorted(files)
 
 
-def _folder_of(file: Path, root: Path) -> str:
+def _folder_of(file: Path, root: Path, messages: int) -> str:
     if file == root:
         return "."
     place = file.relative_to(root)
-    if file.suffix.lower() == ".mbox":  # spam.mbox is a folder of messages in all but form
+    # A mailbox is a folder of messages in all but form. Thunderbird's have no extension.
+    if file.suffix.lower() == ".mbox":
         return place.with_suffix("").as_posix()
+    indexed = file.with_name(file.name + ".msf").exists() or file.parent.suffix == ".sbd"
+    if indexed or file.name.lower() in _MAILBOXES or (file.parent == root and messages > 1):
+        return place.as_posix().replace(".sbd/", "/")
     in_maildir = place.parent.name in _MAILDIR and (file.parent.parent / "cur").is_dir()
     return (place.parent.parent if in_maildir else place.parent).as_posix()
 
@@ -120,11 +139,17 @@ def _messages_in(file: Path) -> Iterator["Message"]:
     data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if data.startswith(b"From "):
         # The mailbox module would also cut at a sentence that begins with "From ".
-        yield from map(message_from_bytes, _ENVELOPE.split(data))
+        for entry in _ENVELOPE.split(data):
+            yield message_from_bytes(re.sub(rb"\n>(>*From )", rb"\n\1", entry))
         return
     message = message_from_bytes(data)
     if file.suffix.lower() == ".eml" or any(name in message for name in _USUAL_HEADERS):
         yield message
+
+
+def _is_deleted(message: "Message") -> bool:
+    """Thunderbird leaves a moved message in its old mailbox, with the status bit 8 set."""
+    return bool(re.fullmatch("(?i)[0-9a-f]{3}[89a-f]", _header(message, "x-mozilla-status")))
 
 
 def _header(message: "Message", name: str) -> str:
@@ -172,7 +197,8 @@ def _decode(data: bytes, charset: str | None) -> str:
     if not data:
         return ""
     declared = [charset] if charset else []
-    decoded = UnicodeDammit(data, declared, user_encodings=["utf-8", "windows-1252"])
+    # Latin-1 reads any bytes, so no detector that happens to be installed is ever asked.
+    decoded = UnicodeDammit(data, declared, user_encodings=["utf-8", "windows-1252", "latin-1"])
     return decoded.unicode_markup or ""
 
 

@@ -6,8 +6,6 @@ import numpy as np
 import pandas as pd
 
 from diagwidgets.data.columns import parsing
-from diagwidgets.data.errors import DataError
-from diagwidgets.data.files import layout
 
 _SAMPLE = 1000  # rows that are searched for the file's habits
 
@@ -19,9 +17,8 @@ def type_cells(
     dayfirst: bool | None,
     notes: list[str],
 ) -> pd.DataFrame:
-    """The table, less padding, units and totals, with numbers and dates read."""
-    cells = with_rows(drop_padding(cells))
-    cells = layout.drop_totals(layout.drop_units(cells, notes), notes).reset_index(drop=True)
+    """The table, with numbers and dates read."""
+    cells = cells.reset_index(drop=True)
     decimal = decimal_of(cells, delimiter, decimal)
     if dayfirst is None:
         orders = {order for column in _text_columns(cells) for order in parsing.day_orders(column)}
@@ -48,18 +45,11 @@ def type_cells(
     return pd.DataFrame(columns, copy=False)
 
 
-def with_rows(frame: pd.DataFrame) -> pd.DataFrame:
-    """The frame, which must not be empty."""
-    if frame.empty:
-        raise DataError("The file has a header but no rows.")
-    return frame
-
-
-def drop_padding(cells: pd.DataFrame) -> pd.DataFrame:
-    """Remove columns with neither name nor content, which a trailing delimiter leaves."""
-    unnamed = [name for i, name in enumerate(cells) if name == f"Unnamed: {i}"]
-    empty = [name for name in unnamed if all(not str(x).strip() for x in cells[name].dropna())]
-    return cells.drop(columns=empty) if empty else cells
+def as_cell(value: object) -> object:
+    """A typed value as CSV would hold it. Fractions stay floats: no decimal mark applies."""
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() and abs(value) < parsing.EXACT else value
+    return np.nan if value is None or value == "" else str(value)
 
 
 def _text_columns(cells: pd.DataFrame) -> list[pd.Series]:

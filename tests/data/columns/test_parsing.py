@@ -137,3 +137,24 @@ def test_times_of_day_are_hours():
     result = parse_clock(column(["13:30", "1:30 PM", "12:15 am", "0:00:36", "n/a"]))
     np.testing.assert_array_equal(result, [13.5, 13.5, 0.25, 0.01, nan])
     assert parse_clock(column(["13:30", "16:9"])) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "years", "expected"),
+    [
+        ("birth date", [55], [1955]),
+        ("DOB", [55, 5], [1955, 2005]),
+        ("joined", [55, 72, 99, 10], [1955, 1972, 1999, 2010]),
+        ("maturity", [55], [2055]),
+        ("day", [20, 28, 55], [2020, 2028, 2055]),
+        ("day", [69, 99, 24], [1969, 1999, 2024]),
+    ],
+)
+def test_two_digit_years(name, years, expected):
+    cells = pd.Series([f"31/01/{year:02}" for year in years], name=name)
+    assert parse_dates(cells).dt.year.tolist() == expected
+
+
+def test_a_far_year_with_nothing_to_show_its_century_is_refused():
+    with pytest.raises(DataError, match="1966 or in 2066"):
+        parse_dates(column(["31/01/66", "15/03/67"]))

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from diagwidgets.data.errors import DataError
-from diagwidgets.data.files import local, read_cells, read_table
+from diagwidgets.data.files import local, read_table
 
 CLEAN = pd.DataFrame(
     {
@@ -22,17 +22,8 @@ CLEAN = pd.DataFrame(
 
 @pytest.fixture(params=[1, 300], ids=["short", "long"])
 def clean(request):
-    """Long files take another path, through pandas' C parser."""
+    """In long files, the parser itself converts the plain numbers."""
     return pd.concat([CLEAN] * request.param, ignore_index=True)
-
-
-@pytest.fixture
-def save(tmp_path):
-    def save(content, name="table.csv"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return save
 
 
 def csv(frame, **options):
@@ -264,13 +255,6 @@ def test_the_size_limit(save, monkeypatch):
     for path in save(data), save(packed, "a.csv.gz"), save(packed + gzip.compress(b""), "b.csv.gz"):
         with pytest.raises(DataError, match="limit"):
             read_table(path)
-
-
-def test_cells_stay_as_written(save):
-    frame = read_cells(save("sep=;\r\nrow;tag;\r\n007; é ;\r\nNA;;\r\n".encode("cp1252")))
-    assert frame.to_dict("list") == {"row": ["007", "NA"], "tag": [" é ", ""]}
-    assert read_cells(save("row,tag\n")).to_dict("list") == {"row": [], "tag": []}
-    assert len(read_cells(save('row,tag\na,"x\ny"\nb,\nc,\n'))) == 3
 
 
 @pytest.mark.parametrize("top", ["# logger 7\n# site A, north\n", "# site A, north, roof\n"])

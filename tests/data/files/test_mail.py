@@ -123,3 +123,22 @@ def test_generated_mail_teaches_error_analysis():
         lambda row: " ".join(re.sub(r"\W", "_", str(item)) for item in row.items()), axis=1
     )
     assert len(mistakes(text + " " + headers)) < 0.7 * len(plain)
+
+
+def test_thunderbird(tmp_path):
+    def entry(status):
+        return b"From - Mon Jan  1 10:00:00 2024\nX-Mozilla-Status: %s\n%s\n" % (status, MESSAGE)
+
+    (tmp_path / "Inbox.sbd").mkdir()
+    (tmp_path / "Inbox").write_bytes(entry(b"0001") * 2 + entry(b"0009"))  # the last was moved
+    (tmp_path / "Inbox.msf").write_text("// <!-- <mdb:mork:z v='1.4'/> -->")
+    (tmp_path / "Inbox.sbd" / "Work").write_bytes(entry(b"0000"))
+    (tmp_path / "Junk").write_bytes(entry(b"0001"))
+    frame = read_mail(tmp_path)
+    assert sorted(frame.folder) == ["Inbox", "Inbox", "Inbox/Work", "Junk"]
+    assert frame.attrs["notes"] == ["Skipped messages marked as deleted (1)."]
+
+
+def test_an_mbox_loses_its_escapes(tmp_path):
+    (tmp_path / "box").write_bytes(b"From a\nSubject: s\n\n>From me\n>>From you\n> From him\n")
+    assert read_mail(tmp_path / "box").body[0] == "From me\n>From you\n> From him"

@@ -15,7 +15,7 @@ from diagwidgets.data.columns.parsing.cells import (
     stray_notes,
     worth_trying,
 )
-from diagwidgets.data.errors import DataError
+from diagwidgets.data.errors import AmbiguousError, DataError
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = f"(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
@@ -34,6 +34,8 @@ _DAY_FORMS = [
         rf"(?P<month>{_MONTH})\.?[-/ ](?P<year>\d{{4}})",
     )
 ]
+_BORN = re.compile(r"birth|born|(?<![a-z])dob|b_?day|geb[ou]|naiss|nacim", re.IGNORECASE)
+_DUE = re.compile(r"expir|matur|due|until|deadline|retire|(?<![a-z])end", re.IGNORECASE)
 _ZONE = r"Z|UTC|GMT|[-+]\d\d(?::?\d\d)?"
 _CLOCK = re.compile(rf"[T ](\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) ?([AaPp][Mm])? ?({_ZONE})?$")
 _HOURS = r"^([0-9]{1,3}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))? ?([AaPp][Mm])?$"
@@ -72,7 +74,9 @@ def parse_dates(
         days = text[other].str.replace(_CLOCK, "", regex=True)
         # Many rows share a day, so each day is worked out once.
         parts = {day: _day_parts(day) for day in days.unique()}
-        dayfirst, notes = _settle_order(parts, dayfirst, values.name)
+        notes = _settle_century(parts, values.name)
+        dayfirst, order_notes = _settle_order(parts, dayfirst, values.name)
+        notes += order_notes
         iso_days = {day: _iso_day(found, dayfirst) for day, found in parts.items()}
         iso[other] = [
             iso_days[day] + _iso_clock(cell) for day, cell in zip(days, text[other], strict=True)
@@ -146,15 +150,44 @@ def _settle_order(
         dayfirst = True in proven
     elif doubtful and dayfirst is None:
         if any("." not in day for day in doubtful):
-            raise DataError(
-                f"Column {name!r} has {doubtful[0]!r}, and no date that shows whether the day or "
-                "the month comes first. Give read_table dayfirst=True or dayfirst=False, or "
-                "write the dates like 2024-01-31."
-            )
+            doubt = f"Column {name!r} has {doubtful[0]!r}, and no date shows which is the month."
+            choices = {
+                first: f"{order} first: {_iso_day(parts[doubtful[0]], first)}"
+                for first, order in ((True, "day"), (False, "month"))
+            }
+            raise AmbiguousError(doubt, "dayfirst", choices)
         dayfirst = True  # wherever dates are written with dots, the day comes first
     order = "day" if dayfirst else "month"
     notes = [f"Column {name!r} is read {order} first, as in {day!r}." for day in doubtful[:1]]
     return bool(dayfirst), notes
+
+
+def _year(parts: dict[str, str]) -> int:
+    """Two digits run from 1969 to 2068, as in POSIX."""
+    year = int(parts["year"])
+    return year if len(parts["year"]) > 2 else year + (1900 if year >= 69 else 2000)
+
+
+def _settle_century(parts: dict[str, dict[str, str]], name: object) -> list[str]:
+    """Move two-digit years that would lie in the future back a century, if they belong there."""
+    now, dated = date.today().year, {day: found for day, found in parts.items() if found}
+    ahead = {day: _year(f) for day, f in dated.items() if len(f["year"]) == 2 and _year(f) > now}
+    if not ahead:
+        return []
+    others = [now, *(_year(found) for day, found in dated.items() if day not in ahead)]
+    day, first = min(ahead.items(), key=lambda item: item[1])
+    # Beside 72 and 85, 55 is 1955: that keeps the column's years closest together.
+    closer = np.ptp([*others, first - 100]) < np.ptp([*others, max(ahead.values())])
+    due = _DUE.search(str(name))
+    if _BORN.search(str(name)) or (closer and not due and min(others) < 2000):
+        for moved, year in ahead.items():
+            parts[moved]["year"] = str(year - 100)
+    elif first > now + 10 and not due:
+        raise DataError(
+            f"Column {name!r} has {day!r}, which may be in {first - 100} or in {first}. "
+            "Write its years with four digits."
+        )
+    return [f"Column {name!r} has two-digit years; {day!r} is read as in {_year(parts[day])}."]
 
 
 def _iso_day(parts: dict[str, str], dayfirst: bool) -> str:
@@ -165,12 +198,9 @@ def _iso_day(parts: dict[str, str], dayfirst: bool) -> str:
         day, month = (parts["first"], parts["second"])[:: 1 if dayfirst else -1]
     else:
         day, month = parts.get("day", "1"), parts["month"]
-    year = int(parts["year"])
-    if len(parts["year"]) == 2:
-        year += 1900 if year >= 69 else 2000  # the POSIX rule
     try:
         number = int(month) if month.isdigit() else _MONTHS.index(month[:3].lower()) + 1
-        return date(year, number, int(day)).isoformat()
+        return date(_year(parts), number, int(day)).isoformat()
     except ValueError:
         return ""
 

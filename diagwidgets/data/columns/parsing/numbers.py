@@ -16,7 +16,7 @@ from diagwidgets.data.columns.parsing.cells import (
     stray_notes,
     worth_trying,
 )
-from diagwidgets.data.errors import DataError
+from diagwidgets.data.errors import AmbiguousError
 
 EXACT = 2**53
 """Whole numbers from here on lose digits in a float."""
@@ -61,7 +61,7 @@ def parse_numbers(
 
     Raises
     ------
-    DataError : if a value has two readings and nothing tells them apart.
+    AmbiguousError : if a value has two readings and nothing tells them apart.
     """
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
@@ -110,13 +110,12 @@ def decimal_marks(values: pd.Series) -> set[str]:
     return _proven_marks(matches(text, _WITH_POINT), matches(text, _WITH_COMMA))
 
 
-def ambiguous_number(name: object, value: str) -> DataError:
+def ambiguous_number(name: object, value: str) -> AmbiguousError:
     """The error for a value such as 1,234, whose mark may be for decimals or for thousands."""
-    return DataError(
-        f"Column {name!r} has {value!r}, which may be {value.replace(',', '.')} or "
-        f"{re.sub('[.,]', '', value)}. Give read_table the decimal mark, decimal='.' or "
-        "decimal=',', or in a frame, drop any thousands marks with .str.replace."
-    )
+    fraction, whole = value.replace(",", "."), re.sub("[.,]", "", value)
+    choices = {mark: f"{value} is {fraction if mark in value else whole}" for mark in ".,"}
+    doubt = f"Column {name!r} has {value!r}, whose mark may be for decimals or for thousands."
+    return AmbiguousError(doubt, "decimal", choices)
 
 
 def _is_fraction(value: object) -> bool:
