@@ -90,7 +90,7 @@ def settled(lab, source):
     """Show a widget named w, and wait for the frames that it makes in the background."""
     widget = lab.show(f"w = {source}; w")
     lab.page.wait_for_timeout(1000)
-    lab.execute("w._worker.wait()")
+    lab.execute("w._wait()")
     lab.page.wait_for_timeout(500)
     return widget
 
@@ -130,7 +130,7 @@ def cells(lab):
                 continue
             runs = []
             for _ in range(3):
-                lab.execute("w.close(); w._worker.wait()")
+                lab.execute("w.close(); w._wait()")
                 lab.page.wait_for_timeout(300)
                 runs.append(lab.page.evaluate(RUN, [f"w = dw.{name}({data}); w", selector]))
             first, drawn = map(median, zip(*runs, strict=True))

@@ -61,12 +61,23 @@ def steps(items: Iterable[T], label: str, total: int | None = None) -> Iterator[
             _state.bar = None
 
 
-def _report() -> None:
-    if _state.listener is None and monotonic() - _state.started < PATIENCE:
-        return
+def checkpoint() -> None:
+    """Raise Cancelled if this thread's work has been cancelled. Call it before a lasting change."""
+    if _state.listener is not None:
+        _state.listener(*((_state.label, _fraction()) if _state.loops else ("Working", 0.0)))
+
+
+def _fraction() -> float:
     fraction = 0.0
     for done, total in reversed(_state.loops):
         fraction = min((done + fraction) / max(total, 1), 1.0)
+    return fraction
+
+
+def _report() -> None:
+    if _state.listener is None and monotonic() - _state.started < PATIENCE:
+        return
+    fraction = _fraction()
     if _state.listener is not None:
         _state.listener(_state.label, fraction)
         return

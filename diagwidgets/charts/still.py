@@ -37,7 +37,28 @@ class Still(Figure):
 
 
 def plot(result: Any, ax: Axes | None = None) -> Figure:
-    """Draw any result, on ``ax`` if given, and return the matplotlib figure."""
+    """Draw any result with matplotlib.
+
+    Parameters
+    ----------
+    result : object
+        What a method of an Experiment or of Predictions returned, such as a learning curve.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. Default: a new figure, which shows itself in a notebook.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The figure that holds the chart.
+
+    Examples
+    --------
+    >>> import diagwidgets as dw
+    >>> exp = dw.Experiment(dw.datasets.noisy_curve())
+    >>> figure = dw.plot(exp.sweep(degree=[1, 2, 3]))
+    >>> figure.axes[0].get_title("left")
+    'Error against degree'
+    """
     chart = chart_of(result)
     if ax is None:
         wide = isinstance(chart, Grid) and len(chart.columns) > 8

@@ -1,63 +1,71 @@
-"""The one mutable object: it holds a Setup, and every diagnostic is a method of it."""
+"""The one mutable object: it holds a snapshot, and every diagnostic is a method of it."""
 
 import os
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
-from numbers import Integral
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from diagwidgets.data.notes import column_notes, data_notes, encoding_notes, giveaway_note
-from diagwidgets.data.roles import GROUPS, ORDER, SPLIT, TARGET, read_roles
-from diagwidgets.data.splitting.leaks import giveaways
-from diagwidgets.data.splitting.split import Split, are_shares, make_split
-from diagwidgets.data.table import as_table
-from diagwidgets.datasets import Dataset
 from diagwidgets.diagnostics.curves.decomposition import Decomposition, decompose
 from diagwidgets.diagnostics.curves.learning_curve import LearningCurve, learning_curve
 from diagwidgets.diagnostics.curves.sweep import Sweep, sweep
 from diagwidgets.diagnostics.final_score import Evaluation, evaluate
-from diagwidgets.diagnostics.predictions import Predictions, predictions
+from diagwidgets.diagnostics.predictions import Predictions
 from diagwidgets.diagnostics.remedies.remedy import Remedies, try_remedies
 from diagwidgets.diagnostics.verdict.diagnosis import Diagnosis, diagnose
-from diagwidgets.evaluation import matrices
-from diagwidgets.evaluation.cache import Cache
 from diagwidgets.evaluation.fit import Fit, fit
 from diagwidgets.evaluation.setup import Setup
-from diagwidgets.experiment.source import as_source, keywords_as_source
-from diagwidgets.experiment.subject import Subject, with_target
-from diagwidgets.models import as_model
-from diagwidgets.models.model import Model
-
-CACHE_BYTES = 200_000_000  # or the table's own size, if that is more
+from diagwidgets.experiment.inputs import first_snapshot
+from diagwidgets.experiment.state import ExperimentState
+from diagwidgets.progress import checkpoint
 
 
-class Experiment(Subject):
+class Experiment(ExperimentState):
     """Data, a split, a model and a metric.
 
     Parameters
     ----------
-    data : a pandas or Polars frame, array, sparse matrix, list of texts, file path or Dataset.
-    target : a column name, or one value per row. A Dataset knows its own.
-    model : an engine model or a scikit-learn-style estimator. Default: linear or logistic.
-    task : "regression", "binary" or "multiclass". Inferred if not given.
-    positive : the positive class. Default: 1 or True where there is one, else the rarer class.
-    metric : a name or a callable. Default: "half_mse" or "log_loss".
-    split : shares of training, validation and test rows; or each row's "train", "validation"
-        or "test", as a column name or values.
-    groups : a column name or values. Rows of one group stay on one side of every split.
-    order_by : a column name or values. No fit sees a row later than one that scores it.
-    folds : cross-validate over the training and validation rows, instead of one hold-out.
-    ignore : columns that are never features.
-    kinds : column name to "number", "category", "boolean", "date", "text" or "id".
-    target_error : the error that would satisfy you, as the reference for ``diagnose``.
-    seed : decides every split, subset and starting point.
-    n_jobs : processes for an outside estimator's fits, as in joblib.
-    **settings : anything that ``update`` takes, such as degree=, lam=, columns= or stem=.
+    data : DataFrame, array, sparse matrix, list of str, path or Dataset
+        The rows. A frame may be from pandas or Polars.
+    target : column name or array-like
+        What to predict. A Dataset knows its own.
+    model : model or scikit-learn-style estimator, optional
+        Default: linear or logistic regression.
+    task : {"regression", "binary", "multiclass"}, optional
+        Inferred if not given.
+    positive : label, optional
+        The positive class. Default: 1 or True where there is one, else the rarer class.
+    metric : str or callable, optional
+        Default: "half_mse" or "log_loss".
+    split : tuple of float, column name or array-like, default (0.6, 0.2, 0.2)
+        Shares of training, validation and test rows; or each row's "train", "validation"
+        or "test".
+    groups : column name or array-like, optional
+        Rows of one group stay on one side of every split.
+    order_by : column name or array-like, optional
+        No fit sees a row later than one that scores it.
+    folds : int, optional
+        Cross-validate over the training and validation rows, instead of one hold-out.
+    ignore : list of column names, optional
+        Columns that are never features.
+    kinds : dict, optional
+        Column name to "number", "category", "boolean", "date", "text" or "id".
+    target_error : float, optional
+        The error that would satisfy you, as the reference for ``diagnose``.
+    seed : int, default 0
+        Decides every split, subset and starting point.
+    n_jobs : int, optional
+        Processes for your own estimator's fits, as in joblib.
+    **settings
+        Anything that ``update`` takes but ``threshold``, such as degree=, lam= or columns=.
+
+    Examples
+    --------
+    >>> import diagwidgets as dw
+    >>> exp = dw.Experiment(dw.datasets.auto_mpg().frame, "mpg", degree=2)
+    >>> exp.task, len(exp.split.train)
+    ('regression', 235)
     """
 
     def __init__(
@@ -80,133 +88,31 @@ class Experiment(Subject):
         n_jobs: int | None = None,
         **settings: Any,
     ) -> None:
-        if not isinstance(seed, Integral) or seed < 0:
-            raise ValueError(f"seed must be a whole number, 0 or more; got {seed!r}.")
-        if n_jobs is not None and not (isinstance(n_jobs, Integral) and n_jobs != 0):
-            raise ValueError(
-                f"n_jobs must be a number of processes, or -1 for all; got {n_jobs!r}."
-            )
-        if split is None or isinstance(split, float):
-            raise ValueError(
-                f"split must be shares, as in (0.6, 0.2, 0.2), or each row's part; got {split!r}."
-            )
-        dataset = data if isinstance(data, Dataset) else None
-        if target is None and dataset is None:
-            raise TypeError("Say what to predict: pass a column name, or one value per row.")
-        keywords = {
+        fixed = {
             "task": task, "positive": positive, "split": split, "groups": groups,
             "order_by": order_by, "folds": folds, "ignore": ignore, "kinds": kinds, "seed": seed,
             "n_jobs": n_jobs,
         }  # fmt: skip
-        self.arguments: list[str] = [
-            dataset.code if dataset else as_source(data, "data"),
-            *([] if target is None else [as_source(target, "target")]),
-            *keywords_as_source(keywords, Experiment.__init__.__kwdefaults__ or {}),
-        ]
-        self.name: str = Path(data).name if isinstance(data, str | os.PathLike) else "Your data"
-        ignored = _ignored(ignore, dataset, target)
-        if dataset:
-            self.name, data = dataset.name, dataset.frame
-            target = dataset.target if target is None else target
-
-        table, model = as_table(data), None if model is None else as_model(model)
-        own = None if are_shares(split) else split
-        roles = {TARGET: target, GROUPS: groups, ORDER: order_by, SPLIT: own}
-        classify = None if model is None else model.classifies
-        typed = read_roles(table, roles, ignored, kinds or {}, task, positive, classify)
-        parts = make_split(
-            typed, split if own is None else table.per_row(own, SPLIT)[0], folds, seed
-        )
-        cells = table.frame.size if table.sparse is None else 2 * table.sparse.nnz
-        cache, model = Cache(max(CACHE_BYTES, 8 * cells)), as_model(model, typed.target.task)
-        setup = Setup(
-            typed, parts, model, typed.usable, cache, seed=int(seed), n_jobs=n_jobs, dataset=dataset
-        )
-        self._setup: Setup = setup.changed(metric=metric, target_error=target_error, **settings)
-        matrices.check(self._setup)
-        self._looks: list[Hashable] = []
-        self.evaluation: Evaluation | None = None  # the latest look at the test rows
-        super().__init__(
-            typed.target.task,
-            typed.target.classes,
-            typed.target.positive,
-            self._setup.default_threshold,
-        )
-
-    @property
-    def setup(self) -> Setup:
-        """Everything that decides an answer, as one immutable value."""
-        return self._setup
-
-    @property
-    def model(self) -> Model:
-        """The current model."""
-        return self._setup.model
-
-    @property
-    def metric(self) -> str:
-        """The current metric's name."""
-        return self._setup.metric.name
-
-    @property
-    def columns(self) -> tuple[Any, ...]:
-        """The columns in use as features."""
-        return self._setup.columns
-
-    @property
-    def kinds(self) -> dict[Any, str]:
-        """How each column was read."""
-        return {name: column.kind for name, column in self._setup.data.columns.items()}
-
-    @property
-    def split(self) -> Split:
-        """``.train``, ``.validation`` and ``.test``: row positions in the data as given."""
-        return self._setup.split
-
-    @property
-    def title(self) -> str:
-        """See ``Subject.title``."""
-        seal = f" (seen {len(self._looks)}×)" if self._looks else " (sealed)"
-        what = f"{self.name} → {self._setup.data.target.name}"
-        return f"{what} · {self._task_text()} · {self.split}{seal * bool(len(self.split.test))}"
-
-    @cached_property
-    def _data_notes(self) -> list[str]:
-        return data_notes(self._setup.data, self.split)
-
-    @cached_property
-    def _giveaways(self) -> list[Any]:
-        return giveaways(self._setup.data, self.split.train)
-
-    @property
-    def notes(self) -> list[str]:
-        """What was inferred, dropped or looks wrong, naming the column."""
-        setup = self._setup
-        used = matrices.raw_columns(setup) if setup.raw else setup.columns
-        found = [giveaway_note(setup.data, c) for c in self._giveaways if c in used]
-        found += column_notes(setup.data, set(used), setup.raw)
-        if not setup.raw:
-            encoder = matrices.encoder(setup, matrices.final_fold(setup))
-            found += encoding_notes(encoder, [setup.data.columns[name] for name in used])
-        if setup.chosen_metric is None and self.classes and not setup.model.probabilities:
-            found.append("The model gives no probabilities, so the metric is misclassification.")
-        return self._data_notes + found
-
-    def _change(self, **settings: Any) -> bool:
-        if not settings:  # only the threshold moves, which must cost nothing
-            return False
-        old, new = self._setup, self._setup.changed(**settings)
-        matrices.check(new)
-        if new.metric != old.metric and "target_error" not in settings:
-            new = replace(new, target_error=None)  # it was in the old metric's units
-        self._setup = new
-        if new.default_threshold != old.default_threshold:
-            self._threshold = new.default_threshold
-        return new != old
+        settings |= {"metric": metric, "target_error": target_error}
+        defaults = Experiment.__init__.__kwdefaults__ or {}
+        super().__init__(first_snapshot(data, target, model, fixed, defaults, settings))
 
     def fit(self) -> Fit:
-        """The model fitted on the training rows: ``.predict(rows)``, ``.coefficients``."""
-        return fit(self._setup)
+        """Fit the model on the training rows.
+
+        Returns
+        -------
+        Fit
+            With ``predict(rows)``, ``classify(rows)`` and, if linear, ``coefficients``.
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> exp = dw.Experiment(dw.datasets.auto_mpg())
+        >>> len(exp.fit().predict(dw.datasets.auto_mpg().frame.head(3)))
+        3
+        """
+        return fit(self.setup)
 
     def learning_curve(
         self,
@@ -216,72 +122,198 @@ class Experiment(Subject):
         *,
         shuffle: bool = True,
     ) -> LearningCurve:
-        """Training and validation error against the number of training rows.
+        """Measure training and validation error against the number of training rows.
 
         Parameters
         ----------
-        sizes : numbers of rows. Default: a log scale up to the whole training split.
-        repeats : random subsets of each size. Default: 50, or fewer for large or slow work.
-        validation : "all" scores every validation row; "matched", as many as were fitted.
-        shuffle : False takes the first rows as they stand.
+        sizes : list of int, optional
+            Numbers of rows. Default: a log scale up to the whole training split.
+        repeats : int, optional
+            Random subsets of each size. Default: 50, or fewer for large or slow work.
+        validation : {"all", "matched"}, default "all"
+            Score every validation row, or only as many as were fitted.
+        shuffle : bool, default True
+            False takes the first rows as they stand.
+
+        Returns
+        -------
+        LearningCurve
+            Its ``train`` and ``validation`` are sizes × repeats.
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> exp = dw.Experiment(dw.datasets.auto_mpg())
+        >>> exp.learning_curve([20, 50, 200], repeats=5).validation.shape
+        (3, 5)
         """
-        return learning_curve(self._setup, sizes, repeats, validation, shuffle)
+        return learning_curve(self.setup, sizes, repeats, validation, shuffle)
 
     def sweep(self, **grid: Any) -> Sweep:
-        """Errors for every combination of settings, as in ``sweep(degree=[1, 2], lam=[0, 1])``."""
-        return sweep(self._setup, grid)
+        """Measure both errors for every combination of some settings, and adopt none.
+
+        Parameters
+        ----------
+        **grid : list
+            The values to try for each setting, named as for ``update``.
+
+        Returns
+        -------
+        Sweep
+            Its ``best`` and ``simplest`` are ready for ``update``.
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> exp = dw.Experiment(dw.datasets.noisy_curve())
+        >>> exp.sweep(degree=[1, 5]).best
+        {'degree': 5}
+        """
+        return sweep(self.setup, grid)
 
     def diagnose(self) -> Diagnosis:
-        """High bias, high variance, both, a good fit, or inconclusive, and why."""
-        return diagnose(self._setup)
+        """Say whether the model has high bias, high variance, both or a good fit, and why.
+
+        Returns
+        -------
+        Diagnosis
+            Its ``verdict`` is "inconclusive" where the rows are too few to tell.
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> exp = dw.Experiment(dw.datasets.noisy_curve())
+        >>> exp.diagnose().verdict
+        'high bias'
+        """
+        return diagnose(self.setup)
 
     def try_remedies(self) -> Remedies:
-        """Run each classic remedy, and list them by measured effect. Each has ``apply()``."""
-        return try_remedies(self._setup).bound(self.update)
+        """Run each classic remedy, and list them by measured effect.
+
+        Returns
+        -------
+        Remedies
+            A sequence, best first. A remedy's ``apply()`` makes its change, as a named step.
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> exp = dw.Experiment(dw.datasets.noisy_curve())
+        >>> exp.try_remedies()["polynomial terms"].apply()
+        >>> exp.history[-1].reason
+        'polynomial terms'
+        """
+        setup = self.setup
+        found = try_remedies(setup)
+        return found.bound(partial(self._apply_remedy, setup, found))
+
+    def _apply_remedy(self, measured_on: Setup, found: Remedies, /, **settings: Any) -> None:
+        remedy = next(remedy for remedy in found if remedy.settings == settings)
+        still_true = measured_on.score_key() == self.setup.score_key()
+        self.change(settings, reason=remedy.name, gain=remedy.change if still_true else None)
 
     def decompose(self, repeats: int | None = None) -> Decomposition:
-        """For regression: bias², variance and noise over fits on resampled rows."""
-        return decompose(self._setup, repeats)
+        """For regression, split the squared error into bias², variance and noise.
+
+        Parameters
+        ----------
+        repeats : int, optional
+            How many fits to make on resampled rows.
+
+        Returns
+        -------
+        Decomposition
+            With ``bias2``, ``variance`` and ``noise``.
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> exp = dw.Experiment(dw.datasets.noisy_curve())
+        >>> parts = exp.decompose()
+        >>> bool(parts.bias2 > parts.variance)
+        True
+        """
+        return decompose(self.setup, repeats)
 
     def predictions(self) -> Predictions:
-        """Predictions for the validation rows; with folds, out of fold."""
-        return predictions(self._setup).at(self.threshold, self.positive)
+        """Predict the validation rows; with folds, each from the fit that left it out.
+
+        Returns
+        -------
+        Predictions
+            At the current threshold. Its ``rows`` are a copy, which you may change.
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> exp = dw.Experiment(dw.datasets.shapes())
+        >>> len(exp.predictions()) == len(exp.split.validation)
+        True
+        """
+        shared = self.snapshot.predictions()
+        assert shared.rows is not None
+        return Predictions.of(**vars(shared) | {"rows": shared.rows.copy()})
 
     def evaluate(self) -> Evaluation:
-        """Score the current model and threshold on the test rows. Every look is counted."""
-        setup, threshold = self._setup, self.threshold
-        result = evaluate(setup, threshold)
-        self._looks.append((setup.fit_key(), threshold))
-        self.evaluation = replace(result, looks=len(self._looks), tuned=len(set(self._looks)) > 1)
-        self.notify()
-        return self.evaluation
+        """Score the current model and threshold on the test rows. Every look is counted.
 
-    @property
-    def changed_since_look(self) -> bool:
-        """Whether ``evaluation`` describes an earlier model or threshold."""
-        return bool(self._looks) and self._looks[-1] != (self._setup.fit_key(), self.threshold)
+        Returns
+        -------
+        Evaluation
+            The score, its 95% interval, and the number of ``looks`` so far.
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> exp = dw.Experiment(dw.datasets.shapes())
+        >>> exp.evaluate().looks
+        1
+        """
+        step = self.snapshot.history.now
+        fit(step.setup)
+        checkpoint()  # cancelling the slow part leaves the test rows sealed
+        look = step.setup, step.threshold, evaluate(step.setup, step.threshold)
+        latest = self._commit(lambda old: replace(old, looks=old.looks.after(*look))).looks.latest
+        assert latest is not None
+        return latest
 
     def report(self, path: str | os.PathLike[str]) -> Path:
-        """Write one self-contained HTML page. It shows a test score only if you have evaluated."""
-        from diagwidgets.report import write_report
+        """Write one self-contained HTML page. It has a test score only if you have evaluated.
 
-        return Path(write_report(self, path))
+        Parameters
+        ----------
+        path : str or Path
+            The file to write, in a folder that exists.
 
-    def _rows_at(self, positions: list[int]) -> pd.DataFrame:
-        data = self._setup.data
-        frame = data.table.frame.iloc[positions]
-        if data.target_column is not None:
-            return frame
-        return with_target(frame, data.target.y[positions], self.classes)
+        Returns
+        -------
+        Path
+            The file that was written.
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> exp = dw.Experiment(dw.datasets.noisy_curve())
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     exp.report(f"{folder}/report.html").name
+        'report.html'
+        """
+        from diagwidgets.report.page import Contents, write_report  # matplotlib is slow to load
+
+        now = self.snapshot
+        contents = Contents(
+            name=now.name,
+            title=now.title,
+            notes=now.notes,
+            setup=now.setup,
+            predictions=now.predictions(),
+            tags=now.tags,
+            evaluation=now.looks.latest,
+            changed_since_look=now.changed_since_look,
+        )
+        return write_report(contents, path)
 
     def __repr__(self) -> str:
         return f"{self.title} · {self.model!r}"
-
-
-def _ignored(ignore: Any, dataset: Dataset | None, target: Any) -> list[Any]:
-    names = [] if ignore is None else [ignore] if np.isscalar(ignore) else list(ignore)
-    if dataset is None:
-        return names
-    # A set ignores the columns that describe its answer: to predict one is to give up the answer.
-    swapped = isinstance(target, str) and target in dataset.ignore
-    return [*names, *dataset.ignore, *([dataset.target] if swapped else [])]

@@ -59,6 +59,30 @@ def test_from_an_upload_to_the_test_score(lab, tmp_path):
     assert lab.value("w.experiment.evaluation.looks") == 1
 
 
+def test_a_double_click_applies_one_remedy(lab):
+    bench = lab.show("w = dw.Workbench(datasets.noisy_curve(), tab='remedies'); w")
+    bench.get_by_role("button", name="Apply polynomial terms").click()
+    expect(bench.locator(".dw-applied")).to_contain_text("polynomial terms")
+    bench.locator("[data-act=apply]").first.dispatch_event("click", {"detail": 2})  # a late second
+    bench.get_by_role("tab", name="History").click()
+    expect(bench.locator(".dw-answer")).to_contain_text("2 settings tried")
+    lab.execute("w._wait()")
+    assert lab.value("len(w.history)") == 2
+
+
+def test_each_drag_is_one_step(lab):
+    widget = lab.show("w = dw.LambdaSlider(datasets.noisy_curve()); w")
+    box, mouse = slider(widget, "Lambda").bounding_box(), lab.page.mouse
+    left, right, y = box["x"] + 1, box["x"] + box["width"] - 1, box["y"] + box["height"] / 2
+    for steps, start, end, lam in ((2, left, right, 10_000), (3, right, left, 0)):
+        mouse.move(start, y)
+        mouse.down()
+        mouse.move(end, y, steps=20)
+        mouse.up()
+        until(lambda lam=lam: lab.value("w.lam") == lam)
+        assert lab.value("len(w.experiment.history)") == steps
+
+
 def test_a_slow_model_can_be_cancelled_and_the_last_value_wins(lab):
     widget = lab.show(SLOW)
     lam, fit = slider(widget, "Lambda"), lines(widget, "fit", INK)
@@ -68,13 +92,13 @@ def test_a_slow_model_can_be_cancelled_and_the_last_value_wins(lab):
     assert lab.value("w.lam") == 10  # the kernel still answers
     widget.get_by_role("button", name="Cancel").click()
     expect(widget.get_by_role("button", name="Resume")).to_be_visible()
-    lab.execute("w._worker.wait()")
+    lab.execute("w._wait()")
     expect(fit).to_have_attribute("d", before)
 
     lam.press("End")
     lam.press("ArrowLeft")
     until(lambda: lab.value("w.lam") == 1000)
-    lab.execute("gate.set(); w._worker.wait()")
+    lab.execute("gate.set(); w._wait()")
     last = lab.value("dw.wording.number(np.median(w.result.validation[-1]))")
     expect(widget.locator(".dw-is-validation")).to_have_text(last)
     expect(lam).to_have_attribute("aria-valuenow", "1000")

@@ -4,7 +4,7 @@ import nbformat
 import numpy as np
 
 from diagwidgets.course import lessons
-from diagwidgets.widgets.widget import Widget
+from diagwidgets.widgets.base.widget import Widget
 
 
 class Reader:

@@ -2,7 +2,7 @@ import ipywidgets
 import pytest
 
 import diagwidgets as dw
-from diagwidgets.widgets.widget import Widget
+from diagwidgets.widgets.base.widget import Widget
 
 
 @pytest.fixture(autouse=True)

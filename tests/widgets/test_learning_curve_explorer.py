@@ -25,17 +25,17 @@ def test_the_picture_is_the_fit_to_the_subset_that_it_shows(cars):
 def test_scrubbing_sends_no_new_frames_and_the_axes_hold_still(cars):
     explorer = dw.LearningCurveExplorer(cars)
     act(explorer, "seen")
-    serial, axes = explorer._stage.scrubber.reel["serial"], chart(explorer, "curve").y
+    serial, axes = explorer._renderer.scrubber.packed["serial"], chart(explorer, "curve").y
     scrub(explorer, size=int(explorer.result.sizes[3]), lam=100.0)
     assert (explorer.size, explorer.lam) == (explorer.result.sizes[3], 100)
-    assert explorer._stage.scrubber.reel["serial"] == serial
+    assert explorer._renderer.scrubber.packed["serial"] == serial
     assert chart(explorer, "curve").y == axes
 
 
 def test_values_off_the_grid_get_their_own_stops(cars):
     explorer = dw.LearningCurveExplorer(cars)
     explorer.size, explorer.lam = 77, 0.123
-    assert explorer._stage.scrubber.stops == {"size": "77", "lam": "0.123"}
+    assert explorer._renderer.scrubber.stops == {"size": "77", "lam": "0.123"}
     with pytest.raises(ValueError, match="235"):
         explorer.size = 236
 

@@ -8,9 +8,9 @@ from tests.widgets.user import act, chart, page
 
 
 def test_every_frame_has_the_counts_of_its_threshold(moons):
-    reel, p = dw.PRThresholdDial(moons)._scene.reel, moons.predictions()
-    for i, threshold in enumerate(reel.tracks[0].values):
-        cells = BeautifulSoup(reel.frames[i,]["confusion"], "html.parser").select("button")
+    frame_set, p = dw.PRThresholdDial(moons)._view.frames, moons.predictions()
+    for i, threshold in enumerate(frame_set.tracks[0].values):
+        cells = BeautifulSoup(frame_set.by_stop[i,]["confusion"], "html.parser").select("button")
         expected = metrics.confusion_matrix(p.y_true, p.scores >= threshold)[::-1, ::-1]
         assert [int(cell.contents[0]) for cell in cells] == expected.ravel().tolist()
 
@@ -32,7 +32,7 @@ def test_a_typed_threshold_is_exact_and_causes_no_refit(moons):
     dial, scores = dw.PRThresholdDial(moons), moons.predictions().scores
     act(dial, "threshold", value="0.123456789")
     assert moons.threshold == 0.123456789
-    assert dial._stage.scrubber.stops == {"threshold": "0.123456789"}
+    assert dial._renderer.scrubber.stops == {"threshold": "0.123456789"}
     assert moons.predictions().scores is scores
 
 

@@ -9,7 +9,7 @@ import weakref
 import numpy as np
 import pandas as pd
 import pytest
-from ipywidgets.widgets.widget import _remove_buffers
+from ipywidgets.widgets.base.widget import _remove_buffers
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
@@ -19,7 +19,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
 import diagwidgets as dw
-from diagwidgets.widgets.stage import reachable
+from diagwidgets.widgets.base.display.renderer import reachable
 from tests.widgets.user import WIDGETS, act, banner, markup, open_widgets, page, scrub
 
 every = pytest.mark.parametrize("name", [*WIDGETS, "Workbench"])
@@ -119,10 +119,10 @@ def test_widgets_on_one_experiment_stay_in_step(moons):
     before = dial.result.average_precision
     scrub(slider, lam=100.0)
     for widget in (explorer, dial, table):
-        widget._worker.wait()
+        widget._wait()
     assert explorer.lam == moons.model.lam == 100
-    assert explorer._stage.scrubber.stops["lam"] == "100.0"
-    assert dial._view.result.average_precision != before
+    assert explorer._renderer.scrubber.stops["lam"] == "100.0"
+    assert dial._view.memo.last("curve").average_precision != before
     dial.threshold = 0.7
     p = moons.predictions()
     assert table.threshold == 0.7
@@ -177,27 +177,27 @@ def test_a_failing_fit_raises_from_code_and_shows_in_the_banner(fussy):
 
 
 def test_the_latest_request_wins(fussy):
-    scrubber = fussy._stage.scrubber
+    scrubber = fussy._renderer.scrubber
     scrubber.stops = scrubber.stops | {"lam": "7"}
     assert Fussy.waiting.wait(60)
     scrubber.stops = scrubber.stops | {"lam": "3"}
     Fussy.gate.set()
-    fussy._worker.wait()
-    assert fussy._shown.setup.model.lam == 3
-    assert 2 not in fussy._film.shots
+    fussy._wait()
+    assert fussy._view.memo.last("curve").setup.model.lam == 3
+    assert 2 not in fussy._view.memo.last("family").made
 
 
 def test_cancel_keeps_the_old_chart_and_can_resume(fussy):
-    scrubber = fussy._stage.scrubber
+    scrubber = fussy._renderer.scrubber
     scrubber.stops = scrubber.stops | {"lam": "7"}
     assert Fussy.waiting.wait(60)
     act(fussy, "cancel", wait=False)
     Fussy.gate.set()
-    fussy._worker.wait()
+    fussy._wait()
     assert "Cancelled" in banner(fussy)
-    assert fussy._shown.setup.model.lam == 1
+    assert fussy._view.memo.last("curve").setup.model.lam == 1
     act(fussy, "retry")
-    assert (banner(fussy), fussy._shown.setup.model.lam) == ("", 7)
+    assert (banner(fussy), fussy._view.memo.last("curve").setup.model.lam) == ("", 7)
 
 
 def test_controls_can_be_hidden_or_locked(cars):

@@ -5,7 +5,7 @@ from tests.widgets.user import act, banner, page
 
 
 def upload(bench, name, content):
-    bench._stage.controls._handle_custom_msg({"act": "chunk", "key": 0}, [memoryview(content)])
+    bench._renderer.controls._handle_custom_msg({"act": "chunk", "key": 0}, [memoryview(content)])
     act(bench, "upload", name, len(content))
 
 
@@ -50,7 +50,7 @@ def test_hidden_tabs_compute_nothing(moons, monkeypatch):
         patch.setattr(dw.LogisticRegression, "fit", lambda *_: pytest.fail("fitted"))
         moons.update(degree=4)
     bench.tab = "lambda"
-    assert bench._views["lambda"]._shown.setup.model.degree == 4
+    assert bench._widgets["lambda"]._view.memo.last("sweep").setup.model.degree == 4
 
 
 def test_the_data_tab_changes_columns_model_and_text():

@@ -3,7 +3,7 @@
 import ipywidgets
 from bs4 import BeautifulSoup
 
-from diagwidgets.widgets.stage import reachable
+from diagwidgets.widgets.base.display.renderer import reachable
 
 WIDGETS = ("LearningCurveExplorer", "LambdaSlider", "PRThresholdDial", "ErrorAnalysisTable")
 
@@ -11,23 +11,25 @@ WIDGETS = ("LearningCurveExplorer", "LambdaSlider", "PRThresholdDial", "ErrorAna
 def act(widget, name, key=None, value=None, wait=True):
     """Use the control whose data-act is ``name``."""
     message = {"act": name, "key": key, "value": value}
-    widget._stage.controls._handle_custom_msg(message, [])
+    widget._renderer.controls._handle_custom_msg(message, [])
     if wait:
-        widget._worker.wait()
+        widget._wait()
 
 
 def scrub(widget, **values):
     """Move sliders to these stops."""
-    scrubber = widget._stage.scrubber
+    scrubber = widget._renderer.scrubber
     scrubber.stops = scrubber.stops | {name: repr(value) for name, value in values.items()}
-    widget._worker.wait()
+    widget._wait()
 
 
 def markup(widget):
     """All the markup that is on show, or in a frame."""
     parts = [w.value for w in reachable(widget) if isinstance(getattr(w, "value", None), str)]
-    reels = [w.reel for w in reachable(widget) if w.has_trait("reel")]
-    return "\n".join(parts + [text for reel in reels for text in reel.get("texts", [])])
+    frame_sets = [w.packed for w in reachable(widget) if w.has_trait("packed")]
+    return "\n".join(
+        parts + [text for frame_set in frame_sets for text in frame_set.get("texts", [])]
+    )
 
 
 def page(widget):
@@ -35,12 +37,12 @@ def page(widget):
 
 
 def banner(widget):
-    return BeautifulSoup(widget._stage.status.value, "html.parser").get_text(" ", strip=True)
+    return BeautifulSoup(widget._renderer.status.value, "html.parser").get_text(" ", strip=True)
 
 
 def chart(widget, name):
     """A chart as it is drawn at the current stops."""
-    return widget._scene.reel.chart(name, widget._scene.at)
+    return widget._view.frames.chart(name, widget._view.at)
 
 
 def open_widgets():

@@ -44,6 +44,7 @@ function neighbour(from, [down, across]) {
 
 function render({ model, el }) {
   let copying = false;
+  let seen = false;
   const send = (act, key, value, buffers) => model.send({ act, key, value }, undefined, buffers);
 
   function copy() {
@@ -59,6 +60,9 @@ function render({ model, el }) {
     template.innerHTML = model.get("value");
     morph(el, template.content, force === true);
     copy();
+    if (seen || !el.querySelector("[data-seen]")) return;
+    seen = true;
+    send("seen");
   }
 
   async function upload(file, limit) {
@@ -68,9 +72,11 @@ function render({ model, el }) {
     send("upload", file.name, file.size);
   }
 
-  el.addEventListener("click", ({ target }) => {
-    const { act, key, submit, copy: copies } = target.closest("button")?.dataset ?? {};
-    if (act) send(act, key);
+  el.addEventListener("click", ({ target, detail }) => {
+    const { act, key, value, once, submit, copy: copies } = target.closest("button")?.dataset ?? {};
+    // By the second click of a double click, another button may lie under the pointer.
+    if (once !== undefined && detail > 1) return;
+    if (act) send(act, key, value);
     if (submit) send(submit, null, el.querySelector(`[data-act=${submit}]`).value);
     copying = copies !== undefined;
     copy();
@@ -104,7 +110,6 @@ function render({ model, el }) {
   model.on("change:value", show);
   model.on("msg:custom", onMessage);
   show();
-  if (el.querySelector("[data-seen]")) send("seen");
   return () => {
     model.off("change:value", show);
     model.off("msg:custom", onMessage);

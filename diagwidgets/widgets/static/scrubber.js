@@ -1,6 +1,7 @@
 // Sliders and a dial. Python has computed a frame for every stop; this only paints them.
 
 const SWEEP = 270; // degrees that the dial turns through
+const PAUSE = 1500; // ms; key presses that come quicker than this count as one drag
 const KEYS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -10, PageUp: 10, Home: -1e9, End: 1e9 };
 const SLIDER = `<span class="dw-label"></span>
   <div class="dw-grip" role="slider"><div class="dw-rail"><div class="dw-thumb"></div></div></div>
@@ -41,14 +42,24 @@ function drag(event, surface, move) {
 }
 
 function render({ model, el }) {
-  let reel, numbers, targets, painted;
+  let packed, numbers, targets, painted;
+  let dragName = "";
+  let lastKey = -Infinity;
   const rows = new Map();
-  const trackOf = (name) => reel.tracks.find((track) => track.name === name);
+  const trackOf = (name) => packed.tracks.find((track) => track.name === name);
   const stopOf = (track) => track.keys.indexOf(model.get("stops")[track.name]);
+
+  // Python makes one step in the history of all the moves that carry the same name.
+  function begin({ type, timeStamp }) {
+    const key = type === "keydown";
+    if (!key || timeStamp - lastKey > PAUSE) dragName = String(Math.random());
+    lastKey = key ? timeStamp : -Infinity;
+  }
 
   function moveTo(track, stop) {
     const key = track.keys[Math.max(0, Math.min(stop, track.keys.length - 1))];
     if (track.state || key === model.get("stops")[track.name]) return;
+    model.set("drag", dragName);
     model.set("stops", { ...model.get("stops"), [track.name]: key });
     model.save_changes();
   }
@@ -69,14 +80,17 @@ function render({ model, el }) {
     const grip = row.querySelector(".dw-grip");
     grip.addEventListener("pointerdown", (event) => {
       grip.focus({ preventScroll: true });
+      begin(event);
       drag(event, grip, (e) => moveTo(trackOf(name), pointedAt(trackOf(name), grip, e)));
     });
     grip.addEventListener("keydown", (event) => {
       if (!(event.key in KEYS)) return;
       event.preventDefault();
       event.stopPropagation(); // or the notebook moves to the next cell
+      begin(event);
       moveTo(trackOf(name), stopOf(trackOf(name)) + KEYS[event.key]);
     });
+    grip.addEventListener("blur", () => (lastKey = -Infinity));
     el.append(row);
     return row;
   }
@@ -105,29 +119,29 @@ function render({ model, el }) {
   }
 
   function paint() {
-    if (reel !== model.get("reel")) return; // a new one is being loaded
-    const at = reel.tracks.map(stopOf);
+    if (packed !== model.get("packed")) return; // a new one is being loaded
+    const at = packed.tracks.map(stopOf);
     if (at.includes(-1)) return;
-    reel.tracks.forEach((track, i) => showRow(track, at[i]));
-    el.toggleAttribute("data-waiting", at.length > 0 && !(at.join() in reel.frames));
+    packed.tracks.forEach((track, i) => showRow(track, at[i]));
+    el.toggleAttribute("data-waiting", at.length > 0 && !(at.join() in packed.frames));
     const keys = at.reduce((keys, stop) => keys.flatMap((key) => [[...key, "*"], [...key, stop]]), [[]]);
-    for (const [slot, ...content] of keys.flatMap((key) => reel.frames[key.join()] ?? [])) {
+    for (const [slot, ...content] of keys.flatMap((key) => packed.frames[key.join()] ?? [])) {
       if (painted[slot] === content.join()) continue;
       painted[slot] = content.join();
       const [x0, x1, y0, y1, apart] = content;
       // set_state changes the browser's copy alone, and sends nothing to the kernel.
-      if (content.length === 1) targets[slot].set_state({ value: reel.texts[content[0]] });
+      if (content.length === 1) targets[slot].set_state({ value: packed.texts[content[0]] });
       else targets[slot].set_state({ x: series(numbers, x0, x1, apart), y: series(numbers, y0, y1, apart) });
     }
   }
 
   async function load() {
-    const next = model.get("reel");
+    const next = model.get("packed");
     const ids = model.get("targets").map((reference) => reference.replace("IPY_MODEL_", ""));
     const found = await Promise.all(ids.map((id) => model.widget_manager.get_model(id))).catch(() => null);
-    if (!found || next !== model.get("reel") || !next.tracks) return; // overtaken by a newer reel
+    if (!found || next !== model.get("packed") || !next.tracks) return; // overtaken by newer frames
     const { buffer, byteOffset, byteLength } = next.numbers;
-    [reel, targets, painted] = [next, found, []];
+    [packed, targets, painted] = [next, found, []];
     numbers = new Float64Array(buffer.slice(byteOffset, byteOffset + byteLength));
     for (const [name, row] of rows) {
       if (!trackOf(name)) rows.delete(name), row.remove();
@@ -141,10 +155,11 @@ function render({ model, el }) {
     const plot = panel?.querySelector(".plotarea_background");
     if (!plot || event.button || event.pointerType === "touch" || !event.target.closest(".bqplot")) return;
     if (panel.closest(".dw-widget") !== el.closest(".dw-widget")) return;
-    for (const { name, handles } of reel?.tracks ?? []) {
+    for (const { name, handles } of packed?.tracks ?? []) {
       const own = Object.keys(handles).find((key) => panel.classList.contains(`dw-${key}`));
       if (!own) continue;
       rows.get(name).querySelector(".dw-grip").focus({ preventScroll: true });
+      begin(event);
       drag(event, panel, ({ clientX, clientY }) => {
         const box = plot.getBoundingClientRect();
         const [xs, ys] = trackOf(name).handles[own];
@@ -157,13 +172,13 @@ function render({ model, el }) {
 
   const reload = () => queueMicrotask(load);
   document.addEventListener("pointerdown", onChart, true);
-  model.on("change:reel", reload);
+  model.on("change:packed", reload);
   model.on("change:targets", reload);
   model.on("change:stops", paint);
   load();
   return () => {
     document.removeEventListener("pointerdown", onChart, true);
-    model.off("change:reel", reload);
+    model.off("change:packed", reload);
     model.off("change:targets", reload);
     model.off("change:stops", paint);
   };

@@ -1,0 +1,1 @@
+"""The templates and the style sheet that the widgets and the report share."""

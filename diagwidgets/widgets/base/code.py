@@ -1,0 +1,47 @@
+"""The current settings as Python source."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from diagwidgets.arrays import plain
+from diagwidgets.data.encoding.text import TextOptions
+from diagwidgets.experiment.snapshot import ExperimentSnapshot, Snapshot
+
+
+def widget_code(
+    name: str, snapshot: Snapshot, options: Mapping[str, Any], shared: Collection[str]
+) -> str:
+    """Source that rebuilds a widget, given its changed options and its shared traits' names."""
+    chosen = [f"{option}={value!r}" for option, value in options.items()]
+    moved = f"threshold={snapshot.threshold!r}"
+    if "threshold" in shared and snapshot.classes:
+        chosen.append(moved)
+    if "positive" in shared and snapshot.task == "multiclass":
+        chosen.append(f"positive={snapshot.positive!r}")
+    if "tags" in shared and snapshot.tags_file is not None:
+        chosen.append(f"tags_file={str(snapshot.tags_file)!r}")
+    elif "tags" in shared and snapshot.tags:
+        chosen.append(f"tags={snapshot.tags!r}")
+    lines, argument = ["import diagwidgets as dw", ""], "predictions"
+    if isinstance(snapshot, ExperimentSnapshot):
+        lines, argument = [*lines, experiment_code(snapshot)], "exp"
+        if moved not in chosen and snapshot.threshold != snapshot.setup.default_threshold:
+            lines.append(f"exp.update({moved})")
+    return "\n".join([*lines, f"dw.{name}({', '.join([argument, *chosen])})"])
+
+
+def experiment_code(snapshot: ExperimentSnapshot) -> str:
+    """Source that assigns an equal Experiment to ``exp``."""
+    setup, parts = snapshot.setup, list(snapshot.arguments)
+    metric = setup.metric.name
+    parts.append(f"model={setup.model.as_code()}")
+    if setup.chosen_metric is not None:
+        parts.append(f"metric={metric if setup.metric.source else repr(metric)}")
+    if setup.columns != setup.data.usable:
+        parts.append(f"columns={plain(list(setup.columns))!r}")
+    if setup.target_error is not None:
+        parts.append(f"target_error={setup.target_error!r}")
+    if setup.has_text and not setup.raw:
+        usual = vars(TextOptions())
+        parts += [f"{k}={v!r}" for k, v in vars(setup.text).items() if v != usual[k]]
+    return "exp = dw.Experiment(\n" + "".join(f"    {part},\n" for part in parts) + ")"

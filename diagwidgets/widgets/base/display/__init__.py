@@ -1,0 +1,1 @@
+"""The child widgets that put a View on the screen."""

@@ -1,0 +1,128 @@
+"""Work that the browser asks for: queued, cancellable, and run by whatever is injected."""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from time import monotonic
+
+from diagwidgets.progress import Cancelled, listening
+
+_GRACE = 0.15  # seconds before work shows as busy, and between progress reports
+Job = Callable[[int], None]
+Progress = tuple[str, float]  # a label, and the share that is done
+
+
+class Inline:
+    """Runs work at once, in the caller's thread."""
+
+    def start(self, work: Callable[[], None]) -> None:
+        """Run it, now or soon."""
+        work()
+
+    def later(self, seconds: float, work: Callable[[], None]) -> None:
+        """Run it after a delay, if that can be done without waiting here."""
+
+
+class Threads(Inline):
+    """Runs work on a new thread; inline where none can start, as in Pyodide."""
+
+    def start(self, work: Callable[[], None]) -> None:
+        try:
+            threading.Thread(target=work, name="diagwidgets", daemon=True).start()
+        except RuntimeError:
+            work()
+
+    def later(self, seconds: float, work: Callable[[], None]) -> None:
+        timer = threading.Timer(seconds, work)
+        timer.daemon = True
+        with suppress(RuntimeError):
+            timer.start()
+
+
+@dataclass
+class _Task:
+    job: Job
+    ticket: int
+    quiet: bool  # it shows no progress
+
+
+class Worker:
+    """Runs jobs in order. Each gets a ticket, and stops at its next step once that is outdated."""
+
+    def __init__(self, runner: Inline, on_progress: Callable[[Progress | None], None]) -> None:
+        self.ticket = 0
+        self._runner, self._on_progress = runner, on_progress
+        self._lock = threading.RLock()
+        self._tasks: deque[_Task] = deque()  # the first is the one that runs
+        self._idle = threading.Event()
+        self._idle.set()
+
+    @property
+    def busy(self) -> bool:
+        """Whether a job that has not been cancelled is running or waiting."""
+        with self._lock:
+            return any(task.ticket == self.ticket and not task.quiet for task in self._tasks)
+
+    def cancel(self) -> int:
+        """Abandon whatever is running or waiting; return a new ticket."""
+        with self._lock:
+            self.ticket += 1
+            self._on_progress(None)
+            return self.ticket
+
+    def submit(self, job: Job, *, supersede: bool = False, quiet: bool = False) -> None:
+        """Run ``job(ticket)`` after the earlier jobs or, with ``supersede``, in their place."""
+        with self._lock:
+            self.ticket += supersede
+            self._tasks.append(task := _Task(job, self.ticket, quiet))
+            idle = self._idle.is_set()
+            self._idle.clear()
+        if not quiet:
+            self._runner.later(_GRACE, lambda: self._announce(task))
+        if idle:
+            self._runner.start(self._drain)
+
+    def wait(self) -> None:
+        """Return once there is nothing left to do."""
+        self._idle.wait()
+
+    def _drain(self) -> None:
+        more = True
+        while more:
+            try:
+                self._run(self._tasks[0])
+            except BaseException:  # an interrupt, when inline: the jobs that wait go with it
+                with self._lock:
+                    self._tasks.clear()
+                    self._idle.set()
+                raise
+            with self._lock:
+                self._tasks.popleft()
+                if not self.busy:
+                    self._on_progress(None)
+                if not (more := bool(self._tasks)):
+                    self._idle.set()
+
+    def _run(self, task: _Task) -> None:
+        reported = monotonic()
+
+        def listen(label: str, fraction: float) -> None:
+            nonlocal reported
+            with self._lock:
+                if task.ticket != self.ticket:
+                    raise Cancelled
+                if not task.quiet and monotonic() - reported > _GRACE:
+                    reported = monotonic()
+                    self._on_progress((label, fraction))
+
+        if task.ticket == self.ticket:
+            with suppress(Cancelled), listening(listen):
+                task.job(task.ticket)
+
+    def _announce(self, task: _Task) -> None:
+        """Show that a job is taking a while, even if it has reported no step yet."""
+        with self._lock:
+            if task.ticket == self.ticket and any(task is other for other in self._tasks):
+                self._on_progress(("Working", 0.0))

@@ -1,0 +1,99 @@
+"""What the Workbench shows, as a function of a snapshot and its options."""
+
+from typing import Any
+
+from diagwidgets.charts.results import chart_of
+from diagwidgets.diagnostics.remedies.remedy import try_remedies
+from diagwidgets.evaluation.setup import Setup
+from diagwidgets.experiment.snapshot import ExperimentSnapshot
+from diagwidgets.html.render import render
+from diagwidgets.models import menu
+from diagwidgets.widgets.base.view import Memo, Options, View
+
+TABS = {
+    "data": "Data",
+    "curve": "Learning curve",
+    "lambda": "Complexity",
+    "threshold": "Threshold",
+    "errors": "Errors",
+    "remedies": "Remedies",
+    "history": "History",
+    "test": "Test",
+}
+UPLOAD_LIMIT = 200_000_000  # bytes
+
+
+def tabs_on_offer(snapshot: ExperimentSnapshot, options: Options) -> dict[str, str]:
+    """The tabs that apply and are not hidden, with their labels."""
+    absent = {
+        "threshold": not snapshot.classes,
+        "lambda": not snapshot.setup.model.knobs,
+        "remedies": not options.answers,
+    }
+    return {
+        name: label
+        for name, label in TABS.items()
+        if not absent.get(name) and options.policy.get(name) != "hidden"
+    }
+
+
+def open_tab(snapshot: ExperimentSnapshot, options: Options) -> str:
+    """The chosen tab, or the first if that one is not on offer."""
+    tabs = tabs_on_offer(snapshot, options)
+    return options.tab if options.tab in tabs else next(iter(tabs), "data")
+
+
+def stamp(snapshot: ExperimentSnapshot) -> str:
+    """Tells a click on the remedies of this step from a click on an earlier list."""
+    return f"{snapshot.history.current} of {len(snapshot.history.steps)}"
+
+
+def workbench_view(snapshot: ExperimentSnapshot | None, options: Options, memo: Memo) -> View:
+    """The row of tabs, above a sheet of markup or a widget that draws itself."""
+    if snapshot is None:
+        sheet = render("workbench.upload", *(options.upload or ("", None)), UPLOAD_LIMIT)
+        return View(["Upload a table to begin."], {"sheet": sheet})
+    setup, policy, tab = snapshot.setup, options.policy, open_tab(snapshot, options)
+    panels: dict[str, Any] = {
+        "tabs": render("workbench.tabs", tabs_on_offer(snapshot, options), tab, policy)
+    }
+    summary, stills = snapshot.title, []
+    if tab in options.widgets:
+        panels[tab] = options.widgets[tab]
+    elif tab == "data":
+        models, facts = list(menu(snapshot.task).items()), _column_facts(setup)
+        panels["sheet"] = render("workbench.data", setup, snapshot.notes, facts, models, policy)
+    elif tab == "remedies":
+        found, step = try_remedies(setup), snapshot.history.now
+        memo.keep("remedies for", setup.score_key())
+        active = None if "apply" in policy else stamp(snapshot)
+        panels["sheet"] = render("workbench.remedies", found, step, active)
+        summary, stills = f"{found.diagnosis.title}. First remedy: {found[0]}.", [chart_of(found)]
+    elif tab == "history":
+        steps, current = snapshot.history.to_frame(), snapshot.history.current
+        panels["sheet"] = render("workbench.history", steps, current, "back" not in policy)
+    elif tab == "test":
+        state = len(setup.split.test), snapshot.looks, snapshot.changed_since_look
+        panels["sheet"] = render("workbench.test", *state, "evaluate" not in policy)
+        summary = repr(snapshot.looks.latest or summary)
+    return View([summary], panels, stills=stills)
+
+
+def _column_facts(setup: Setup) -> list[dict[str, Any]]:
+    """For each column: its kind, its gaps and some examples, from the training rows."""
+    frame = setup.data.table.frame.iloc[setup.split.train[:5000]]
+    return [
+        {
+            "name": name,
+            "kind": column.kind,
+            "used": name in setup.columns,
+            "gaps": float(frame[name].isna().mean()),
+            "examples": ", ".join(
+                dict.fromkeys(
+                    f"{v:.5g}" if isinstance(v, float) else str(v)[:40]
+                    for v in frame[name].iloc[:: len(frame) // 12 + 1].dropna()
+                )
+            )[:70],
+        }
+        for name, column in list(setup.data.columns.items())[:300]
+    ]
