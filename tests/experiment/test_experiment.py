@@ -14,7 +14,14 @@ import diagwidgets as dw
 from diagwidgets import progress
 
 TARGETS = {"adult": "income", "mammography": "calcification", "sms_spam": "label"}
-VERDICTS = ("high bias", "high variance", "both", "good fit", "inconclusive")
+VERDICTS = {
+    "ames": "high variance",
+    "penguins": "high bias",
+    "digits": "high variance",
+    "adult": "good fit",
+    "mammography": "high bias",
+    "sms_spam": "high variance",
+}
 
 
 @pytest.fixture
@@ -22,7 +29,7 @@ def exp():
     return dw.Experiment(dw.datasets.noisy_curve())
 
 
-@pytest.mark.parametrize("name", ["ames", "penguins", "digits", *TARGETS])
+@pytest.mark.parametrize("name", VERDICTS)
 def test_a_real_set_goes_through_every_call(name, request):
     if name in TARGETS:
         exp = dw.Experiment(request.getfixturevalue("reference")(name), TARGETS[name])
@@ -33,7 +40,7 @@ def test_a_real_set_goes_through_every_call(name, request):
     assert last < first
     assert curve.sizes[-1] == len(exp.split.train)
     assert exp.sweep(lam=[0.1, 1, 10]).validation[1] == pytest.approx(last, rel=1e-3)
-    assert exp.diagnose().verdict in VERDICTS
+    assert exp.diagnose().verdict == VERDICTS[name]
     assert last / 3 < exp.evaluate().value < 3 * last
     results = [exp.fit(), curve, predictions, predictions.slices(), exp.try_remedies()]
     results.append(exp.decompose() if exp.task == "regression" else predictions.thresholds())

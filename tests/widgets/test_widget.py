@@ -9,7 +9,7 @@ import weakref
 import numpy as np
 import pandas as pd
 import pytest
-from ipywidgets.widgets.base.widget import _remove_buffers
+from ipywidgets.widgets.widget import _remove_buffers
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
@@ -31,7 +31,8 @@ def go_through_every_widget(exp):
             widget = getattr(dw, name)(exp)
             assert page(widget).select_one(".dw-answer").get_text(strip=True)
             assert "undefined" not in widget.summary.replace("precision undefined", "")
-            assert widget.result is not None
+            assert repr(widget) == f"{name}: {widget.summary}" and banner(widget) == ""
+            assert "nan" not in repr(widget.result).split()
 
 
 @pytest.mark.parametrize("name", ["ames", "penguins", "digits", "hypothyroid"])

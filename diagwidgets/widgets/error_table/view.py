@@ -74,7 +74,7 @@ def table_view(snapshot: Snapshot, options: Options, memo: Memo) -> View:
 
 def _selection(snapshot: Snapshot, options: Options) -> Selection:
     values = vars(options) | {"cell": snapshot.cell}
-    return Selection(*(values[name] for name in Selection._fields))
+    return Selection._make(values[name] for name in Selection._fields)
 
 
 def _overview(
