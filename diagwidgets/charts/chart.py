@@ -21,7 +21,7 @@ COLOURS = {
 }
 _CLASSES = "#009e73 #aa3377 #e69f00 #56b4e9 #7766cc #999933 #cc6677 #44aa99 #996644 #888888"
 COLOURS |= {f"class{i}": colour for i, colour in enumerate(_CLASSES.split())}
-SQUARE = ("validation", "negative")  # their points are squares, so that colour is never all
+SQUARE = ("validation", "negative")  # drawn as squares, so that they differ in shape as well
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ FIT = Style("line", "ink", 2.2)
 _TRAIN = Style("points", "train", 5.5, 0.75)
 _VALIDATION = Style("points", "validation", 4.5, 0.55)
 _GUIDE = Style("line", "muted", 1.2, dash="dotted")
-_MOVING = 250  # points of each part, where they move
+_MOVING = 250  # the most training, or validation, points to draw when they move with a slider
 
 
 class FitPicture(NamedTuple):

@@ -43,7 +43,7 @@ def curve_axes(
         across = linear_axis("training rows", 0, most * (2 if view.forecast else 1.03))
     train, held = view.centre(curve.train), view.centre(curve.validation)
     top = constant_errors(curve.setup).mean()
-    if not roomy:  # a good model's curves must not lie flat on the floor
+    if not roomy:  # fit the axis to these curves, or a good model's would lie along 0
         top = min(top, max(4 * float(metric.shortfall(held[-1])), top / 50))
     shown = [metric.from_shortfall(top), held[-1], train[-1], reference or np.nan]
     if view.log_error:

@@ -115,7 +115,7 @@ def coefficient_paths(result: Sweep) -> Chart:
         numeric if isinstance(numeric, np.ndarray) else numeric.toarray()
     ).std(axis=0)
     paths = (result.weights[:, :, 1:] * spread).reshape(len(at), -1).T
-    paths[:, result.unbounded] = np.nan  # there the weights have no limit
+    paths[:, result.unbounded] = np.nan  # with separable classes the weights grow for ever
     names: Sequence[Any] = encoder(result.setup, 0).names
     if problem.outputs > 1:
         names = [f"{name} → {label}" for label in problem.classes for name in names]

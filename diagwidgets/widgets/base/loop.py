@@ -55,6 +55,8 @@ class Loop(ipywidgets.VBox):  # type: ignore[misc]
 
     def _start(self) -> None:
         self._lock = threading.RLock()
+        self._option_names = self.trait_names(option=True)
+        self._shared_names = self.trait_names(shared=True)
         self._announced: dict[str, Any] = {}
         self._status = Status(self._receive, self._dim)
         self._renderer = Renderer(self._status, self._receive, self._scrubbed)
@@ -78,15 +80,12 @@ class Loop(ipywidgets.VBox):  # type: ignore[misc]
 
     def _value(self, name: str) -> Any:
         """An option, or a shared setting; None if the model has no such setting."""
-        if self._is_option(name):
+        if name in self._option_names:
             return getattr(self, name)
         return None if self._store is None else self._snapshot.settings.get(name)
 
-    def _is_option(self, name: str) -> bool:
-        return bool(self.has_trait(name) and self.trait_metadata(name, "option"))
-
     def _options(self, saving: bool = False) -> Options:
-        values = {name.lstrip("_"): getattr(self, name) for name in self.trait_names(option=True)}
+        values = {name.lstrip("_"): getattr(self, name) for name in self._option_names}
         return Options(policy=self._policy, saving=saving, **values)
 
     def _memo(self) -> Memo:
@@ -121,7 +120,7 @@ class Loop(ipywidgets.VBox):  # type: ignore[misc]
         """What using a control does."""
         if name in self._policy:
             return
-        if self._is_option(name):
+        if name in self._option_names:
             setattr(self, name, value)
         else:
             self._store.change({name: value}, drag=drag)
@@ -139,7 +138,7 @@ class Loop(ipywidgets.VBox):  # type: ignore[misc]
 
     def _announce(self) -> None:
         """Tell the observers of the shared traits about each value that has changed."""
-        now = {name: self._value(name) for name in self.trait_names(shared=True)}
+        now = {name: self._value(name) for name in self._shared_names}
         before, self._announced = self._announced, now
         for name, old in before.items():
             if old is not now[name] and old != now[name]:

@@ -32,7 +32,7 @@ class DialPictures:
     result: ThresholdCurve
     classes: tuple[Any, Any]  # negative, positive
     cell: str | None
-    clickable: bool  # the confusion matrix
+    clickable: bool  # whether the cells of the confusion matrix are buttons
     answers: bool
     curve: str
     view: str

@@ -72,7 +72,8 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
         assert self.chart is not None
         x, y = self.chart.x.place(mark.x), self.chart.y.place(mark.y)
         drawn = np.flatnonzero(~np.isnan(x + y))
-        if len(drawn) < 1 + (mark.style.kind != "points"):  # bqplot wants two: put them far off
+        if len(drawn) < 1 + (mark.style.kind != "points"):
+            # bqplot needs two points even for an empty line, so put two outside the chart.
             return self.chart.x.place([np.inf] * 2), self.chart.y.place([np.inf] * 2)
         end = drawn[-1] + 1  # bqplot hangs a hidden label on the last point, which must exist
         return x[:end], np.where(np.isnan(x), np.nan, y)[:end]

@@ -85,7 +85,7 @@ class Scrubber(anywidget.AnyWidget):
                 "texts": list(texts),
                 "numbers": b"".join(arrays),
             }
-        for target in dropped:  # the browser's copy has moved on from ours
+        for target in dropped:  # frames changed only the browser's copy, so reset it
             target.send_state()
 
     def point_at(self, value_of: Callable[[str], Any]) -> None:
