@@ -21,8 +21,8 @@ from diagwidgets.data.columns.parsing import (
 )
 from diagwidgets.data.errors import DataError
 
-_TRUTH = {"true": 1.0, "yes": 1.0, "y": 1.0, "t": 1.0, "1": 1.0, "1.0": 1.0}
-_TRUTH |= {"false": 0.0, "no": 0.0, "n": 0.0, "f": 0.0, "0": 0.0, "0.0": 0.0}
+TRUTH = {"true": 1.0, "yes": 1.0, "y": 1.0, "t": 1.0, "1": 1.0, "1.0": 1.0}
+TRUTH |= {"false": 0.0, "no": 0.0, "n": 0.0, "f": 0.0, "0": 0.0, "0.0": 0.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +91,7 @@ def _as_kind(kind: str, values: pd.Series, inference: str = "") -> Column:
         if np.isinf(array).any():
             array = np.where(np.isinf(array), np.nan, array)
     elif kind == "boolean":
-        spelled = values.astype(object).map(lambda v: _TRUTH.get(str(v).strip().lower(), np.nan))
+        spelled = values.astype(object).map(lambda v: TRUTH.get(str(v).strip().lower(), np.nan))
         numeric = (
             values if types.is_bool_dtype(values.dtype) else _forced(spelled, values, "yes/no")
         )

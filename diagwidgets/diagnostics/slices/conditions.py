@@ -10,6 +10,7 @@ import numpy as np
 from diagwidgets.arrays import Array, Bools, Floats
 from diagwidgets.data.columns.column import Column
 from diagwidgets.data.encoding.text import TextOptions, word_vectors
+from diagwidgets.diagnostics.mistakes.rules import quoted, written_level, written_name
 
 _QUANTILES = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 _MOST_LEVELS = 30
@@ -32,7 +33,7 @@ class Condition:
 
     def __str__(self) -> str:
         end = "" if self.cut is None else f" {_label(self.column, self.cut)}"
-        return f"{self.column.name} {self.words}{end}"
+        return f"{written_name(self.column.name)} {self.words}{end}"
 
 
 def describe(rule: Sequence[Condition]) -> str:
@@ -67,7 +68,7 @@ def _all(column: Column) -> Iterator[Binned]:
         options = TextOptions(vocabulary=_MOST_WORDS, stop_words=True)
         matrix, words = word_vectors(column.values, options)
         for word, rows in zip(words, matrix.T.astype(bool).toarray(), strict=True):
-            condition = Condition(column, f"contains {word!r}")
+            condition = Condition(column, f"has the word {quoted(word)}")
             yield Binned(rows.astype(np.uint8), [condition], np.array([[False, True]]))
     elif column.kind == "category":
         yield _levels(column)
@@ -79,7 +80,8 @@ def _levels(column: Column) -> Binned:
     """A code for each common level, one for gaps, and one for all the rare levels."""
     counts = np.bincount(column.values + 1, minlength=len(column.levels) + 1)[1:]
     common = np.argsort(-counts, kind="stable")[:_MOST_LEVELS]
-    found = [Condition(column, f"= {column.levels[level]}") for level in common]
+    levels = column.levels
+    found = [Condition(column, f"= {written_level(levels[i], levels)}") for i in common]
     found.append(Condition(column, "is missing"))
     recode = np.full(len(counts) + 1, len(found), dtype=np.uint8)
     recode[np.append(common, -1)] = np.arange(len(found))
@@ -136,4 +138,5 @@ def roundest(low: float, high: float) -> float:
 def _label(column: Column, value: float) -> str:
     if column.kind == "date":
         return str(np.datetime64(int(value), "D"))
-    return f"{value:,.15g}" if abs(value) >= 10_000 else f"{value:.15g}"
+    digits = 15 if float(f"{value:.15g}") == value else 17  # typed back, it must be the same cut
+    return f"{value:,.{digits}g}" if abs(value) >= 10_000 else f"{value:.{digits}g}"

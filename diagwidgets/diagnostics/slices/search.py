@@ -157,9 +157,7 @@ def find_slices(p: Judged, most: int) -> Slices:
     """
     most, wrong = checked_count(most, "most", 1000), p.wrong
     least = max(_LEAST_ROWS, len(p) // _MOST_PARTS)
-    classes = (
-        [Column("true class", "category", p.y_true.astype(int), p.classes)] if p.classes else []
-    )
+    classes = [class_column(p)] if p.classes else []
     by_column, by_class = Search(_columns(p), wrong, least), Search(classes, wrong, least)
     # The number of rules of each length. Half of α goes to single conditions and half to pairs.
     searched = {1: by_column.singles + by_class.singles}
@@ -172,12 +170,20 @@ def find_slices(p: Judged, most: int) -> Slices:
     return Slices(tuple(made for _, made in found[:most]), sum(searched.values()))
 
 
+def class_column(p: Judged) -> Column:
+    """Each row's true class, under a name that none of the user's columns has."""
+    taken = p.rows is not None and "true class" in p.rows
+    name = "target's true class" if taken else "true class"
+    return Column(name, "category", p.y_true.astype(int), p.classes)
+
+
 def _columns(p: Judged) -> Iterator[Column]:
     """The columns to search. Text with two values keeps its spelling: "term = 60 months"."""
     rows = pd.DataFrame() if p.rows is None else p.rows
     strings = {name for name, dtype in rows.dtypes.items() if dtype.kind == "O"}
     for name, column in p.columns.items():
         spelled = column.kind == "number" and name in strings and rows[name].nunique() == 2
+        spelled = spelled and pd.Series(column.values).nunique() == 2  # neither is "n/a"
         yield type_column(rows[name], "category") if spelled else column
 
 

@@ -1,7 +1,7 @@
 """Which rows the error table lists, and in what order."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -11,9 +11,10 @@ import pandas as pd
 from diagwidgets import wording
 from diagwidgets.arrays import Bools, Ints
 from diagwidgets.charts.thresholds import CELL_NAMES
+from diagwidgets.data.columns.column import Column
 from diagwidgets.diagnostics.mistakes.rules import matching
 from diagwidgets.diagnostics.predictions import Predictions
-from diagwidgets.diagnostics.slices.search import Slice, Slices
+from diagwidgets.diagnostics.slices.search import Slice, Slices, class_column
 
 SAMPLE = 100
 
@@ -125,11 +126,26 @@ class Listing:
             if found.rule == chosen.slice:
                 keep = keep & self.within(found)
         if chosen.search.strip():
-            if self._search is None or self._search[0] != chosen.search:
-                self._search = chosen.search, matching(self.frame, chosen.search)
-            keep = keep & self._search[1]
+            keep = keep & self.matching(chosen.search)
         order = self._order(chosen.sort, chosen.descending)
         return order.compress(keep[order])
+
+    def matching(self, rule: str) -> Bools:
+        """The rows that meet a rule, or that hold a text."""
+        if (last := self._search) is None or last[0] != rule:
+            last = self._search = rule, matching(self.frame, rule, self._typed)
+        return last[1]
+
+    @cached_property
+    def _typed(self) -> dict[Any, Column]:
+        """The columns that rules name, as far as they are typed. A class counts even if unseen."""
+        p, typed = self.p, dict(self.p.columns)
+        if p.classes:
+            actual, predicted = self.frame.columns[-self.added :][:2]
+            true = class_column(p)
+            typed |= {true.name: true, actual: replace(true, name=actual)}
+            typed[predicted] = replace(true, name=predicted, values=p.predicted.astype(int))
+        return typed
 
     def within(self, found: Slice) -> Bools:
         """The rows of a slice."""

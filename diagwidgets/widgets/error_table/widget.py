@@ -10,7 +10,6 @@ import traitlets
 
 from diagwidgets import wording
 from diagwidgets.arrays import Ints
-from diagwidgets.diagnostics.mistakes.rules import matching
 from diagwidgets.diagnostics.slices.search import Slice
 from diagwidgets.widgets.base.predictions_widget import PredictionsWidget
 from diagwidgets.widgets.base.traits import Shared, option
@@ -177,7 +176,7 @@ class ErrorAnalysisTable(PredictionsWidget):
         if isinstance(where, Slice):
             rows = rows[listing.within(where)[rows]]
         elif isinstance(where, str):
-            rows = rows[matching(listing.frame.iloc[rows], where)]
+            rows = rows[listing.matching(where)[rows]]
         elif where is not None:
             chosen = np.atleast_1d(where(self.result) if callable(where) else where)
             if chosen.dtype.kind in "iu" or not chosen.size:
@@ -203,9 +202,10 @@ class ErrorAnalysisTable(PredictionsWidget):
 
     @traitlets.validate("sort", "search")
     def _validate_listing(self, proposal: Mapping[str, Any]) -> Any:
-        frame, value = listing_of(self._snapshot, self._memo()).frame, proposal["value"]
+        listing, value = listing_of(self._snapshot, self._memo()), proposal["value"]
+        frame = listing.frame
         if proposal["trait"].name == "search":
-            matching(frame.iloc[:0], value)
+            listing.matching(value)
         elif value is not None and value not in frame.columns:
             raise ValueError(
                 f"There is no column {value!r} to sort by. {wording.choices(value, frame.columns)}"

@@ -37,7 +37,7 @@ def with_errors(rows, chance, seed=1, **keywords):
     ("rule", "inside"),
     [
         ("age is missing", lambda f: f.age.isna()),
-        ("note contains 'password'", lambda f: f.note.str.contains("password")),
+        ("note has the word 'password'", lambda f: f.note.str.contains("password")),
         ("income ≥ 97,000", lambda f: f.income >= 97_000),
         (
             "income < 40,000 and term = 60 months",

@@ -1,6 +1,6 @@
 """Text to values: columns of numbers and of dates, as people write them."""
 
-from diagwidgets.data.columns.parsing.cells import MISSING
+from diagwidgets.data.columns.parsing.cells import MISSING, worth_trying
 from diagwidgets.data.columns.parsing.dates import day_orders, is_date, parse_clock, parse_dates
 from diagwidgets.data.columns.parsing.numbers import (
     EXACT,
@@ -22,6 +22,7 @@ __all__ = [
     "parse_clock",
     "parse_dates",
     "parse_numbers",
+    "worth_trying",
 ]
 
 
