@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shlex
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from diagwidgets import Experiment, FitError, __version__, wording
+from diagwidgets import AmbiguousError, Experiment, FitError, __version__, wording
 from diagwidgets.course.lessons import binder_links, copy_lessons, lessons
 
 
@@ -20,6 +21,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = vars(_parser(words[end + 1 :]).parse_args(words[:end]))
         status: int | None = arguments.pop("run")(**arguments)
+    except AmbiguousError as error:
+        ways = (f"{_flag(error.option, value)} ({label})" for value, label in error.choices.items())
+        print("diagwidgets:", *f"{error.doubt} Add {' or '.join(ways)}.".split(), file=sys.stderr)
+        return 1
     except (ValueError, TypeError, OSError, ImportError, FitError) as error:
         print("diagwidgets:", *str(error).split(), file=sys.stderr)
         return 1
@@ -28,12 +33,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status or 0
 
 
+def _flag(option: str, value: Any) -> str:
+    """An option of read_table, as it is typed in a shell."""
+    if isinstance(value, bool):
+        return f"--{option}" if value else f"--no-{option}"
+    return f"--{option}={shlex.quote(value)}"
+
+
 def _report(file: Path, output: Path, tags: Path | None = None, **settings: Any) -> None:
     if output.suffix.lower() not in (".html", ".htm"):
         raise ValueError(f"The report is a web page, so its name must end in .html; got {output}.")
     exp = Experiment(file, **settings)
     if tags is not None:
-        exp.tags.attach(tags.resolve(strict=True))
+        exp.tags.load(tags)
     exp.report(output)
     notes = [f"Note: {note}" for note in exp.notes]  # a leak, say, changes what the verdict means
     print(exp.diagnose(), *notes, f"Wrote {output}.", sep="\n")
@@ -97,7 +109,7 @@ def _parser(jupyter_options: list[str]) -> argparse.ArgumentParser:
     )
     report.set_defaults(run=_report, output=Path("report.html"))
     add = report.add_argument
-    add("file", type=Path, metavar="FILE", help="CSV, TSV, xlsx or Parquet")
+    add("file", type=Path, metavar="FILE", help="CSV, TSV, xlsx, JSON lines or Parquet")
     add("--target", required=True, metavar="COLUMN", help="the column to predict")
     add("-o", "--output", type=Path, metavar="OUT.html", help="default: report.html")
     add("--task", choices=["regression", "binary", "multiclass"], help="default: inferred")
@@ -113,4 +125,10 @@ def _parser(jupyter_options: list[str]) -> argparse.ArgumentParser:
     add("--folds", type=int, metavar="K", help="cross-validate")
     add("--seed", type=int, metavar="N", help="default: 0")
     add("--tags", type=Path, metavar="TAGS.csv", help="a tags file to tally")
+    add = report.add_argument_group("for a file that can be read in several ways").add_argument
+    add("--sheet", metavar="NAME", help="a sheet, by name or by position from 0; or a zip's file")
+    add("--header", action=argparse.BooleanOptionalAction, help="the first row names the columns")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
+    add("--dayfirst", action=argparse.BooleanOptionalAction, help="01/02/2024 is 1 February")
+    add("--encoding", metavar="CODEC", help="such as cp1251 or gbk")
     return parser

@@ -118,3 +118,14 @@ def test_report_prints_a_leak_beside_the_verdict(tmp_path, capsys):
     frame.assign(cents=100 * frame.y).to_csv(tmp_path / "t.csv", index=False)
     cli.main(["report", str(tmp_path / "t.csv"), "--target", "y"])
     assert "Note: 'cents' alone gives 'y'" in capsys.readouterr().out
+
+
+def test_an_ambiguous_file_names_the_flags_that_read_it(tmp_path, capsys):
+    lines = [f"{1 + i % 9:02}/02/2024;{i}.500;Москва;{2 * i + i % 3}" for i in range(1, 60)]
+    (tmp_path / "t.csv").write_bytes("\n".join(lines).encode("cp1251"))
+    words = ["report", str(tmp_path / "t.csv"), "--target=x3", "-o", str(tmp_path / "r.html")]
+    for flag in ("--encoding=cp1251", "--no-header", "--dayfirst", "--decimal=,"):
+        assert cli.main(words) == 1
+        assert f" {flag} (" in capsys.readouterr().err
+        words.append(flag)
+    assert cli.main(words) == 0

@@ -57,6 +57,8 @@ class Experiment(ExperimentState):
         Decides every split, subset and starting point.
     n_jobs : int, optional
         Processes for your own estimator's fits, as in joblib.
+    sheet, header, decimal, dayfirst, encoding : optional
+        How to read ``data``, if it is a path; see ``read_table``.
     **settings
         Anything that ``update`` takes but ``threshold``, such as degree=, lam= or columns=.
 
@@ -86,12 +88,18 @@ class Experiment(ExperimentState):
         target_error: float | None = None,
         seed: int = 0,
         n_jobs: int | None = None,
+        sheet: str | int | None = None,
+        header: bool | None = None,
+        decimal: str | None = None,
+        dayfirst: bool | None = None,
+        encoding: str | None = None,
         **settings: Any,
     ) -> None:
         fixed = {
             "task": task, "positive": positive, "split": split, "groups": groups,
             "order_by": order_by, "folds": folds, "ignore": ignore, "kinds": kinds, "seed": seed,
-            "n_jobs": n_jobs,
+            "n_jobs": n_jobs, "sheet": sheet, "header": header, "decimal": decimal,
+            "dayfirst": dayfirst, "encoding": encoding,
         }  # fmt: skip
         settings |= {"metric": metric, "target_error": target_error}
         defaults = Experiment.__init__.__kwdefaults__ or {}

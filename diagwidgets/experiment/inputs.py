@@ -65,8 +65,9 @@ def _read(
     kinds: Mapping[Any, str] | None,
     seed: int,
     n_jobs: int | None,
+    **reading: Any,
 ) -> Setup:
-    """Type the columns and split the rows."""
+    """Type the columns and split the rows. ``reading`` holds the options for a file."""
     if not isinstance(seed, Integral) or seed < 0:
         raise ValueError(f"seed must be a whole number, 0 or more; got {seed!r}.")
     if n_jobs is not None and not (isinstance(n_jobs, Integral) and n_jobs != 0):
@@ -82,7 +83,7 @@ def _read(
     if dataset:
         data, target = dataset.frame, dataset.target if target is None else target
 
-    table, model = as_table(data), None if model is None else as_model(model)
+    table, model = as_table(data, **reading), None if model is None else as_model(model)
     own = None if are_shares(split) else split
     roles = {TARGET: target, GROUPS: groups, ORDER: order_by, SPLIT: own}
     classify = None if model is None else model.classifies

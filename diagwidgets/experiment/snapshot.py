@@ -9,10 +9,10 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
 from diagwidgets import wording
+from diagwidgets.data.tags import Rows, TagsStatus
 from diagwidgets.data.target import find_class
 from diagwidgets.diagnostics.predictions import Predictions, predictions
 from diagwidgets.evaluation import matrices
@@ -33,6 +33,7 @@ class Snapshot(ABC):
     cell: str | None = None  # "tp", "fp", "fn" or "tn": the rows that tables list
     tags: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
     tags_file: Path | None = None
+    tags_status: TagsStatus = field(default_factory=TagsStatus)
 
     @property
     @abstractmethod
@@ -54,8 +55,8 @@ class Snapshot(ABC):
         """The predictions, at the threshold. Their ``rows`` are shared: do not change them."""
 
     @abstractmethod
-    def rows_at(self, positions: list[int]) -> pd.DataFrame:
-        """Rows of the data as given, with their targets."""
+    def rows(self) -> Rows:
+        """The rows of the data as given, with their targets, for tags to be put on."""
 
     @abstractmethod
     def updated(self, settings: Mapping[str, Any], **step: Any) -> Self:
@@ -98,11 +99,6 @@ class Snapshot(ABC):
             return f"binary, positive = {self.positive}"
         return f"{len(self.classes)} classes" if self.classes else "regression"
 
-    def _with_target(self, frame: pd.DataFrame, y: Any) -> pd.DataFrame:
-        """The rows with one more column: the target as the user wrote it."""
-        frame = frame.set_axis(range(frame.shape[1]), axis=1)
-        return frame.assign(target=np.array(self.classes, dtype=object)[y] if self.classes else y)
-
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class ExperimentSnapshot(Snapshot):
@@ -135,7 +131,7 @@ class ExperimentSnapshot(Snapshot):
 
     @property
     def notes(self) -> list[str]:
-        return notes_on(self.setup)
+        return notes_on(self.setup) + self.tags_status.notes
 
     @cached_property
     def settings(self) -> dict[str, Any]:
@@ -162,12 +158,8 @@ class ExperimentSnapshot(Snapshot):
         step = self.history.replaced
         return None if step is None else (step.setup.fit_key(), step.threshold)
 
-    def rows_at(self, positions: list[int]) -> pd.DataFrame:
-        data = self.setup.data
-        frame = data.table.frame.iloc[positions]
-        if data.target_column is not None:
-            return frame
-        return self._with_target(frame, data.target.y[positions])
+    def rows(self) -> Rows:
+        return Rows.of(self.setup.data)
 
     def updated(self, settings: Mapping[str, Any], **step: Any) -> Self:
         threshold, positive, rest = self._read_decision(settings)
@@ -200,18 +192,15 @@ class PredictionsSnapshot(Snapshot):
 
     @property
     def notes(self) -> list[str]:
-        return list(self.given.notes)
+        return [*self.given.notes, *self.tags_status.notes]
 
     def predictions(self) -> Predictions:
         return self.given.at(self.threshold, self.positive)
 
-    def rows_at(self, positions: list[int]) -> pd.DataFrame:
+    def rows(self) -> Rows:
         p = self.given
-        at = np.searchsorted(p.positions, positions).astype(int)
-        if (p.positions[at] != positions).any():
-            raise IndexError(positions)
-        frame = pd.DataFrame(index=positions) if p.rows is None else p.rows.iloc[at]
-        return self._with_target(frame, p.y_true[at])
+        frame = pd.DataFrame(index=p.positions) if p.rows is None else p.rows
+        return Rows(frame, p.y_true, p.classes, p.positions)
 
     def updated(self, settings: Mapping[str, Any], **step: Any) -> Self:
         threshold, positive, rest = self._read_decision(settings)

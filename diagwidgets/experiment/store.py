@@ -9,8 +9,6 @@ from dataclasses import replace
 from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
 
-import pandas as pd
-
 from diagwidgets.data.tags import Tags
 from diagwidgets.diagnostics.predictions import Predictions
 from diagwidgets.evaluation.intervals import Estimate
@@ -155,34 +153,51 @@ class Store(Generic[S]):
                 logging.getLogger("diagwidgets").exception("An observer failed after a change.")
         return new
 
-    def _rows_at(self, positions: list[int]) -> pd.DataFrame:
-        return self._snapshot.rows_at(positions)
-
 
 class TagCommands:
     """Each command changes the tags and their file, and then puts them in a new snapshot."""
 
     def __init__(self, store: Store[Any]) -> None:
-        self._store, self._saved = store, Tags(store._rows_at)
+        self._store, self._saved = store, Tags(store.snapshot.rows())
 
     def attach(self, path: str | os.PathLike[str]) -> None:
         """Load this file if it exists, and save to it from now on."""
-        self._saved.attach(path)
-        self._publish()
+        self._run(self._saved.attach, path)
+
+    def detach(self) -> None:
+        """Stop saving. The tags stay, and so does the file."""
+        self._run(self._saved.detach)
+
+    def load(self, path: str | os.PathLike[str]) -> None:
+        """Add the tags of a file, and leave that file alone."""
+        self._run(self._saved.load, path)
+
+    def refresh(self) -> None:
+        """Take in what has happened to the file."""
+        self._run(self._saved.refresh)
+
+    def restore(self) -> None:
+        """Put back the tags that an edit made elsewhere removed."""
+        self._run(self._saved.restore)
+
+    def dismiss(self) -> None:
+        """Accept that those tags are gone."""
+        self._run(self._saved.dismiss)
 
     def replace(self, wanted: Mapping[Any, Any]) -> None:
         """Make these the tags."""
-        self._saved.replace(wanted)
-        self._publish()
+        self._run(self._saved.replace, wanted)
 
     def change(self, rows: Iterable[int], tag: str, present: bool = True) -> None:
         """Add a tag to these rows, or take it off them."""
-        self._saved.change(rows, tag, present)
-        self._publish()
+        self._run(self._saved.change, rows, tag, present)
 
-    def _publish(self) -> None:
-        saved = self._saved
-        self._store._commit(lambda old: replace(old, tags=saved.by_row, tags_file=saved.path))
+    def _run(self, command: Callable[..., None], *arguments: Any) -> None:
+        command(*arguments)
+        now = self._saved
+        self._store._commit(
+            lambda old: replace(old, tags=now.by_row, tags_file=now.path, tags_status=now.status)
+        )
 
 
 _STORES: WeakKeyDictionary[Predictions, Store[PredictionsSnapshot]] = WeakKeyDictionary()

@@ -24,6 +24,7 @@ from diagwidgets.diagnostics.remedies.remedy import try_remedies
 from diagwidgets.diagnostics.verdict.diagnosis import diagnose
 from diagwidgets.evaluation.setup import Setup
 from diagwidgets.html.render import STYLE, render
+from diagwidgets.html.saving import page_path
 
 
 class Contents(NamedTuple):
@@ -41,7 +42,7 @@ class Contents(NamedTuple):
 
 def write_report(contents: Contents, path: str | os.PathLike[str]) -> Path:
     """Run every diagnostic on the validation rows, and write the page. Test rows stay sealed."""
-    target = Path(path).expanduser()
+    target = page_path(path)
     if not target.parent.is_dir():
         raise FileNotFoundError(f"The folder {target.parent} does not exist.")
     setup, p = contents.setup, contents.predictions

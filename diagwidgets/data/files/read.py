@@ -149,16 +149,6 @@ def _below(grid: Grid, place: int) -> Grid:
     return Grid(grid.cells.iloc[place + 1 :], grid.widths[place + 1 :])
 
 
-def read_cells(path: str | os.PathLike[str]) -> pd.DataFrame:
-    """Read delimited text as `read_table` does, but leave every cell as text."""
-    with local.opened(path) as file:
-        grid = Delimited(decode(file.read_bytes(), None, [])).grid()
-        top, names = find_header(grid, True, False, [])
-        rows = [row.text for row in grid.rows(top.place + 1)]
-        return (
-            pd.DataFrame(rows, dtype=object)
-            .reindex(columns=range(len(names)))
-            .set_axis(names, axis=1)
-            .astype(object)
-            .fillna("")
-        )
+def read_rows(data: bytes) -> list[list[str]]:
+    """The rows of delimited text that are not empty, with every cell as stripped text."""
+    return [row.text for row in Delimited(decode(data, None, [])).grid().rows()]

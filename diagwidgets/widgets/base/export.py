@@ -11,6 +11,7 @@ from jupyter_core.paths import jupyter_path
 from markupsafe import Markup
 
 from diagwidgets.html.render import render
+from diagwidgets.html.saving import page_path
 from diagwidgets.widgets.base.display.renderer import reachable
 
 
@@ -20,7 +21,7 @@ def write_page(widgets: Sequence[Any], title: str, path: str | os.PathLike[str])
     state = {w.model_id: w._get_embed_state(drop_defaults=False) for w in reachable(widgets)}
     snippet = embed.embed_snippet(widgets, state=state, indent=None)
     modules = {name: _module(name) for name in ("anywidget", "bqplot", "bqscales")}
-    target = Path(path).expanduser()
+    target = page_path(path)
     target.write_text(render("export.page", title, Markup(snippet), modules), encoding="utf-8")
     return target
 
