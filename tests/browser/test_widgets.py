@@ -163,14 +163,14 @@ def test_the_table_follows_the_dial_and_takes_tags(lab):
     table.locator("[data-row]").first.press("t")
     keyboard.type("<b>odd")
     keyboard.press("Enter")
-    expect(table.locator(".dw-chip")).to_have_text(["<b>odd"])
+    expect(table.locator(".dw-tags .dw-chip")).to_have_text(["<b>odd"])
     keyboard.press("ArrowDown")
     keyboard.press("1")
-    expect(table.locator(".dw-chip")).to_have_count(2)
+    expect(table.locator(".dw-tags .dw-chip")).to_have_count(2)
     assert lab.value("sorted(t.tags) == sorted(t.positions[:2])")
     assert lab.value("len(pd.read_csv('tags.csv'))") == 2
-    table.locator(".dw-chip").first.click()
-    expect(table.locator(".dw-chip")).to_have_count(1)
+    table.locator(".dw-tags .dw-chip").first.click()
+    expect(table.locator(".dw-tags .dw-chip")).to_have_count(1)
 
     enter(table.get_by_label("Filter"), "sex = F")
     expect(status).to_contain_text("sex = F")

@@ -143,3 +143,90 @@ def test_a_perfect_model_lists_nothing():
     table = dw.ErrorAnalysisTable.from_predictions([0, 1], [0.1, 0.9])
     assert "No rows to list" in page(table).text
     assert table._repr_mimebundle_()["text/plain"].startswith("ErrorAnalysisTable: 0 mistakes")
+
+
+def filters(table):
+    return {chip["data-key"]: chip.text for chip in page(table).select(".dw-filter")}
+
+
+def test_a_cell_combines_with_the_other_filters_and_each_can_be_removed(table):
+    dial = dw.PRThresholdDial(table)
+    table.tag("x", where=[0, 1, 3])
+    act(table, "show", value="'tagged'")
+    act(dial, "cell", "0,1")
+    act(table, "search", value="age > 9")
+    assert (listed(table), list(filters(table))) == ("a", ["cell", "show", "search"])
+    for name, expected in ("show", "af"), ("cell", "afc"), ("search", "daf"):
+        act(table, "unfilter", name)
+        assert listed(table) == expected
+    assert filters(table) == {}
+
+
+def test_the_list_control_does_not_call_a_cell_of_right_rows_mistakes(table):
+    act(dw.PRThresholdDial(table), "cell", "0,0")
+    assert listed(table) == "b"
+    assert page(table).select_one("[data-act=show] [selected]").text == "the chosen cell"
+
+
+def test_another_list_starts_at_its_first_page(table):
+    dial, table.page_size = dw.PRThresholdDial(table), 1
+    for choose in (lambda: act(dial, "cell", "0,1"), lambda: setattr(table, "slice", "age > 9")):
+        table.page = 1
+        choose()
+        assert (table.page, listed(table)) == (0, "a")
+    table.page = 1
+    table.tag("x")
+    assert listed(table) == "f"
+
+
+def test_a_chosen_slice_outlasts_the_threshold_that_found_it():
+    table = dw.ErrorAnalysisTable(dw.datasets.hypothyroid(), threshold=0.99)
+    (found, *_) = table.experiment.predictions().slices()
+    table.slice, table.threshold = found.rule, 0.01
+    p = table.experiment.predictions()
+    assert found.rule not in [other.rule for other in p.slices()]
+    assert set(table.positions) == set(p.positions[found.positions]) & set(p.positions[p.wrong])
+    assert filters(table) == {"slice": found.rule}
+
+
+def test_multiclass_rows_show_the_score_of_the_dials_class():
+    scores = np.array([[0.5, 0.3, 0.2], [0.1, 0.6, 0.3], [0.2, 0.7, 0.1]])
+    table = dw.ErrorAnalysisTable.from_predictions(["b", "c", "a"], scores)
+    dial = dw.PRThresholdDial(table)
+    for j, name in enumerate("abc"):
+        dial.positive = name
+        assert table.result[f"score of {name}"].tolist() == scores[table.positions, j].tolist()
+        assert f"score of {name}" in page(table).select_one(".dw-listing thead").text
+
+
+def test_the_row_that_is_shown_is_the_one_that_where_tags():
+    table = dw.ErrorAnalysisTable(dw.datasets.auto_mpg().frame[::-1], "mpg")
+    position, label = (c.text for c in page(table).select(".dw-listing tbody tr > *")[:2])
+    table.tag("x", where=[int(position)])
+    assert table.result["tags"][int(label)] == ("x",)
+    assert position != label
+
+
+def test_rules_see_typed_values_and_every_class():
+    rows = pd.DataFrame({"amount": ["$1,200", "$80", "$5,000", "$7"]})
+    table = dw.ErrorAnalysisTable.from_predictions([1, 1, 0, 1], [0.1, 0.2, 0.3, 0.4], rows=rows)
+    table.tag("large", "amount > 1000 and true class = 1")
+    table.tag("none", "predicted = 1")
+    assert table.tags == {0: ("large",)}
+    with pytest.raises(ValueError, match="Did you mean 'amount'"):
+        table.tag("typo", "amont > 1000")
+
+
+def test_unmatched_and_removed_tags_are_shown(tmp_path):
+    cars, path = dw.datasets.auto_mpg().frame, tmp_path / "tags.csv"
+    table = dw.ErrorAnalysisTable(cars, "mpg", tags_file=path, tags={5: "<b>old"})
+    stale = path.read_bytes()
+    table.tag("new", where=[6, 7])
+    path.write_bytes(stale)
+    act(table, "look")
+    assert "removed 2 tags from the tags file: 'new' on 2 rows" in page(table).text
+    act(table, "restore")
+    assert (list(table.tags), page(table).select("[data-act=restore]")) == ([5, 6, 7], [])
+    other = dw.ErrorAnalysisTable(cars.drop(5), "mpg", tags_file=path)
+    assert "'<b>old' on row 5" in page(other).select_one(".dw-banner[role=status]").text
+    assert "No row here matches 1 tag" in other.experiment.notes[-1]

@@ -18,13 +18,19 @@ class TagsStatus:
     removed: tuple[tuple[str, str], ...] = ()  # taken out of the file by something else
 
     @property
+    def unmatched_note(self) -> str:
+        return "No row here matches {}, kept in the tags file: {}.".format(*_listed(self.unmatched))
+
+    @property
+    def removed_note(self) -> str:
+        return "An outside edit removed {} from the tags file: {}.".format(*_listed(self.removed))
+
+    @property
     def notes(self) -> list[str]:
         """A sentence on each list that is not empty."""
-        said = {
-            "Kept in the tags file, but on no row of this table: {}, {}.": self.unmatched,
-            "An edit made elsewhere removed {} from the tags file, {}.": self.removed,
-        }
-        return [text.format(*_listed(pairs)) for text, pairs in said.items() if pairs]
+        return [self.unmatched_note] * bool(self.unmatched) + [self.removed_note] * bool(
+            self.removed
+        )
 
 
 def number_keys(entries: list[Entry], before: Mapping[str, str]) -> dict[str, str]:
@@ -46,5 +52,12 @@ def labelled(entries: list[Entry]) -> tuple[tuple[str, str], ...]:
 
 
 def _listed(pairs: tuple[tuple[str, str], ...]) -> tuple[str, str]:
-    some = ", ".join(f"{tag!r} on row {label or '?'}" for label, tag in pairs[:3])
-    return wording.count(len(pairs), "tag"), f"{'such as' if len(pairs) > 3 else 'namely'} {some}"
+    """How many tags there are, and the first few with their rows."""
+    rows: dict[str, list[str]] = {}
+    for label, tag in pairs:
+        rows.setdefault(tag, []).append(label or "?")
+    some = [
+        f"{tag!r} on {wording.count(len(found), 'row') if found[1:] else 'row ' + found[0]}"
+        for tag, found in rows.items()
+    ]
+    return wording.count(len(pairs), "tag"), ", ".join(some[:5]) + " and more" * (len(some) > 5)

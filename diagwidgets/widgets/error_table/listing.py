@@ -17,6 +17,7 @@ from diagwidgets.diagnostics.predictions import Predictions
 from diagwidgets.diagnostics.slices.search import Slice, Slices, class_column
 
 SAMPLE = 100
+FILTERS = ("cell", "pair", "show", "sample", "slice", "only_tag", "search")
 
 
 class Selection(NamedTuple):
@@ -40,7 +41,7 @@ class Listing:
     p: Predictions
     before: Predictions | None  # the previous model's
     _orders: dict[tuple[Any, bool], Ints] = field(default_factory=dict)
-    _search: tuple[str, Bools] | None = None
+    _matches: dict[str, Bools] = field(default_factory=dict)  # the last few rules' rows
 
     @cached_property
     def _outcome(self) -> pd.DataFrame:
@@ -48,7 +49,10 @@ class Listing:
         frame = p.to_frame()[["actual", "predicted"]]
         if p.task == "regression":
             return frame.assign(residual=p.scores - p.y_true)
-        return frame.assign(score=p.scores if p.task == "binary" else p.scores.max(axis=1))
+        if p.task == "binary":
+            return frame.assign(score=p.scores)
+        dialled = {f"score of {p.positive}": p.scores[:, p.classes.index(p.positive)]}
+        return frame.assign(score=p.scores.max(axis=1), **dialled)
 
     @property
     def added(self) -> int:
@@ -108,33 +112,33 @@ class Listing:
                 p.positions, [row for row, names in tags.items() if not name or name in names]
             )
 
+        if chosen.show == "tagged":
+            keep = having(None)
+        elif chosen.show == "errors":  # a cell of a matrix may hold rows that are right
+            keep = self.wrong | bool(chosen.cell or chosen.pair)
+        else:
+            keep = self._moved[chosen.show]
         if chosen.cell is not None:
             curve = p.thresholds()
             said = (curve.scores >= p.threshold) == (chosen.cell[1] == "p")
-            keep = said & (curve.is_positive == (chosen.cell in ("tp", "fn")))
-        elif chosen.pair is not None:
-            keep = (p.y_true == chosen.pair[0]) & (p.predicted == chosen.pair[1])
-        elif chosen.show == "tagged":
-            keep = having(None)
-        else:
-            keep = self.wrong if chosen.show == "errors" else self._moved[chosen.show]
+            keep = keep & said & (curve.is_positive == (chosen.cell in ("tp", "fn")))
+        if chosen.pair is not None:
+            keep = keep & (p.y_true == chosen.pair[0]) & (p.predicted == chosen.pair[1])
         if chosen.sample:
             keep = keep & self.sample
         if chosen.only_tag is not None:
             keep = keep & (having(chosen.only_tag) == bool(chosen.only_tag))
-        for found in self.slices if chosen.slice else ():
-            if found.rule == chosen.slice:
-                keep = keep & self.within(found)
-        if chosen.search.strip():
-            keep = keep & self.matching(chosen.search)
+        for rule in filter(None, (chosen.slice, chosen.search)):
+            keep = keep & self.matching(rule)
         order = self._order(chosen.sort, chosen.descending)
         return order.compress(keep[order])
 
     def matching(self, rule: str) -> Bools:
         """The rows that meet a rule, or that hold a text."""
-        if (last := self._search) is None or last[0] != rule:
-            last = self._search = rule, matching(self.frame, rule, self._typed)
-        return last[1]
+        if (rows := self._matches.get(rule)) is None:
+            rows = matching(self.frame, rule, self._typed)
+            self._matches = dict([*self._matches.items()][-3:]) | {rule: rows}
+        return rows
 
     @cached_property
     def _typed(self) -> dict[Any, Column]:
@@ -170,19 +174,20 @@ class Listing:
             ).index.to_numpy()
         return self._orders[column, descending]
 
-    def describe(self, chosen: Selection) -> list[str]:
-        """The filters in force, in words."""
-        said = [CELL_NAMES[chosen.cell]] if chosen.cell else []
-        if chosen.pair and not chosen.cell:
-            said.append("{} taken for {}".format(*(self.p.classes[c] for c in chosen.pair)))
-        said += [chosen.show] * (chosen.show != "errors" and not said)
-        said += (
-            [chosen.slice]
-            if chosen.slice and any(s.rule == chosen.slice for s in self.slices)
-            else []
-        )
-        said += [] if chosen.only_tag is None else [f"tag: {chosen.only_tag or 'none'}"]
-        return said + [chosen.search] * bool(chosen.search.strip())
+    def filters(self, chosen: Selection) -> dict[str, str]:
+        """The filters in force, in words, by their names in the Selection."""
+        p, tag = self.p, chosen.only_tag
+        against = f" for {p.positive}" * (p.task == "multiclass")
+        said = {
+            "cell": chosen.cell and CELL_NAMES[chosen.cell] + against,
+            "pair": chosen.pair and "{} taken for {}".format(*(p.classes[c] for c in chosen.pair)),
+            "show": chosen.show != "errors" and chosen.show,
+            "sample": chosen.sample and f"sample of {SAMPLE} mistakes",
+            "slice": chosen.slice,
+            "only_tag": tag is not None and f"tag: {tag or 'none'}",
+            "search": chosen.search.strip(),
+        }
+        return {name: str(text) for name, text in said.items() if text}
 
     def sentences(self, answers: bool) -> tuple[str, str, str]:
         """How many mistakes there are, where they gather, and what the last change did."""

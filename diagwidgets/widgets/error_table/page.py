@@ -35,6 +35,11 @@ class TablePage(NamedTuple):
         """Whether any word is marked."""
         return any(push for row in self.rows for c in row.cells for _, push in c.pieces)
 
+    @property
+    def labelled(self) -> bool:
+        """Whether any index label is not its row's position, so that both need showing."""
+        return any(row.label != str(row.position) for row in self.rows)
+
     def still(self, tags: Mapping[int, tuple[str, ...]]) -> Grid:
         """The first rows and columns, as plain text. A long text ends the row, and gets room."""
         rows, count = self.rows[:8], min(len(self.columns), 8)
@@ -44,7 +49,8 @@ class TablePage(NamedTuple):
             for row in rows
         ]
         names = ["tags", *(str(name) for _, name in self.columns[:count])]
-        return Grid("", [short(row.label) for row in rows], names, texts)
+        heads = [f"{row.position}" + f" ({short(row.label)})" * self.labelled for row in rows]
+        return Grid("", heads, names, texts)
 
 
 def table_page(listing: Listing, rows: Ints, setup: Setup | None) -> TablePage:

@@ -25,7 +25,7 @@ def listing_of(snapshot: Snapshot, memo: Memo) -> Listing:
 def listed_rows(snapshot: Snapshot, options: Options, memo: Memo) -> tuple[Listing, Ints]:
     """The listing, and the positions in it of the rows that pass the filters, in order."""
     listing = listing_of(snapshot, memo)
-    return listing, listing.rows(_selection(snapshot, options), snapshot.tags)
+    return listing, listing.rows(selection(snapshot, options), snapshot.tags)
 
 
 def tag_totals(snapshot: Snapshot, sample: bool, memo: Memo) -> pd.DataFrame:
@@ -38,7 +38,7 @@ def tag_totals(snapshot: Snapshot, sample: bool, memo: Memo) -> pd.DataFrame:
 def table_view(snapshot: Snapshot, options: Options, memo: Memo) -> View:
     """The headline, the slices, the tally and one page of rows."""
     listing, rows = memo.keep("listed", listed_rows(snapshot, options, memo))
-    chosen, tags, size = _selection(snapshot, options), snapshot.tags, options.page_size
+    chosen, tags, size = selection(snapshot, options), snapshot.tags, options.page_size
     number = min(options.page, max(len(rows) - 1, 0) // size)
     visible = rows[number * size :][:size]
     setup = snapshot.setup if isinstance(snapshot, ExperimentSnapshot) else None
@@ -46,23 +46,24 @@ def table_view(snapshot: Snapshot, options: Options, memo: Memo) -> View:
         "page", (listing, visible.tobytes()), lambda: table_page(listing, visible, setup)
     )
     totals = tag_totals(snapshot, options.sample, memo)
-    # The keys 1 to 9 go to the tags in order of first use, so a key keeps its meaning.
-    used = [name for name in memo.last("palette") or () if name in totals.index]
-    palette = memo.keep("palette", list(dict.fromkeys([*used, *totals.index])))
+    status = snapshot.tags_status
+    keys = {tag: key for key, tag in status.keys.items()}
     said = listing.sentences(options.answers)
     panels = {
         "headline": render("parts.headline", *said, ""),
-        **_overview(listing, totals, palette, options, memo),
+        "notices": render("table.notices", status, "tag" not in options.policy),
+        **_overview(listing, totals, keys, options, memo),
     }
-    place = number, size, len(rows), listing.describe(chosen)
+    place = number, size, len(rows), listing.filters(chosen), snapshot.tags_file is not None
     panels["rows"] = render("table.rows", page, tags, chosen, options.policy, *place)
-    shows = {"errors": "mistakes", "tagged": "tagged rows"} | listing.changes()
+    listed = "the chosen cell" if chosen.cell or chosen.pair else "mistakes"
+    shows = {"errors": listed, "tagged": "tagged rows"} | listing.changes()
     controls = [
         Control("text", "search", "Filter", options.search, hint="text, or age > 60"),
         toggle("sample", "Sample 100", options.sample),
         choice("show", "List", options.show, shows),
     ]
-    names = {None: "any", "": "untagged"} | {name: name for name in palette}
+    names = {None: "any", "": "untagged"} | {name: name for name in sorted(totals.index)}
     more = [
         choice("only_tag", "Tag", options.only_tag, names),
         choice("page_size", "Rows a page", size, [8, 20, 50, 100]),
@@ -72,13 +73,14 @@ def table_view(snapshot: Snapshot, options: Options, memo: Memo) -> View:
     return View(sentences, panels, controls=controls, more=more, stills=[page.still(tags)])
 
 
-def _selection(snapshot: Snapshot, options: Options) -> Selection:
+def selection(snapshot: Snapshot, options: Options) -> Selection:
+    """The filters and the order in force."""
     values = vars(options) | {"cell": snapshot.cell}
     return Selection._make(values[name] for name in Selection._fields)
 
 
 def _overview(
-    listing: Listing, totals: pd.DataFrame, palette: list[str], options: Options, memo: Memo
+    listing: Listing, totals: pd.DataFrame, keys: dict[str, str], options: Options, memo: Memo
 ) -> dict[str, Markup]:
     """The slices, the tally and the confusion matrix, where there are any."""
     p, policy = listing.p, options.policy
@@ -88,7 +90,7 @@ def _overview(
         panels["slices"] = render("table.slices", slices, options.slice, "slice" not in policy)
     if len(totals):
         picking = options.only_tag, "only_tag" not in policy
-        panels["tally"] = render("table.tally", totals, palette, not p.classes, *picking)
+        panels["tally"] = render("table.tally", totals, keys, not p.classes, *picking)
     if p.task == "multiclass":
         grid, classes = class_confusion(p)
         memo.keep("classes", classes)

@@ -1,7 +1,7 @@
 """ErrorAnalysisTable's traits and commands."""
 
 import os
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,14 @@ from diagwidgets.arrays import Ints
 from diagwidgets.diagnostics.slices.search import Slice
 from diagwidgets.widgets.base.predictions_widget import PredictionsWidget
 from diagwidgets.widgets.base.traits import Shared, option
-from diagwidgets.widgets.error_table.listing import Listing
-from diagwidgets.widgets.error_table.view import listed_rows, listing_of, table_view, tag_totals
+from diagwidgets.widgets.error_table.listing import FILTERS, Listing, Selection
+from diagwidgets.widgets.error_table.view import (
+    listed_rows,
+    listing_of,
+    selection,
+    table_view,
+    tag_totals,
+)
 
 
 class ErrorAnalysisTable(PredictionsWidget):
@@ -46,7 +52,7 @@ class ErrorAnalysisTable(PredictionsWidget):
     search : str
         Text to find, or a rule such as "age > 60 and sex = F".
     slice : str or None
-        The rule of the slice to list.
+        The rule of the slice to list. It holds until it is removed, even after a refit.
     only_tag : str or None
         List only rows with this tag; "" lists the untagged.
     sample : bool
@@ -84,6 +90,8 @@ class ErrorAnalysisTable(PredictionsWidget):
     page = option(traitlets.Int(0, min=0, help="The page in view, counted from 0."))
     page_size = option(traitlets.Int(8, min=1, max=100, help="Rows on a page."))
     _pair = option(traitlets.Any(None))  # a cell of the multiclass confusion matrix
+
+    _shown: tuple[Selection, int] | None = None  # the list on screen, and its page size
 
     _build_view = staticmethod(table_view)
 
@@ -200,22 +208,28 @@ class ErrorAnalysisTable(PredictionsWidget):
         else:
             raise traitlets.TraitError(f"tags must map row positions to tags; got {value!r}.")
 
-    @traitlets.validate("sort", "search")
+    @traitlets.validate("sort", "search", "slice")
     def _validate_listing(self, proposal: Mapping[str, Any]) -> Any:
         listing, value = listing_of(self._snapshot, self._memo()), proposal["value"]
         frame = listing.frame
-        if proposal["trait"].name == "search":
-            listing.matching(value)
+        if proposal["trait"].name != "sort":
+            listing.matching(value or "")
         elif value is not None and value not in frame.columns:
             raise ValueError(
                 f"There is no column {value!r} to sort by. {wording.choices(value, frame.columns)}"
             )
         return value
 
-    def _set(self, name: str, value: Any, drag: Hashable = None) -> None:
-        super()._set(name, value, drag)
-        if name != "page":
-            self.page = 0
+    def _refresh(self) -> None:
+        """Another list starts at its first page, whichever widget or line of code chose it."""
+        before, self._shown = (
+            self._shown,
+            (selection(self._snapshot, self._options()), self.page_size),
+        )
+        if before not in (None, self._shown) and self.page:
+            self.page = 0  # which refreshes
+        else:
+            super()._refresh()
 
     def _on_page(self, page: str, _: Any) -> None:
         self._set("page", int(page))
@@ -225,7 +239,7 @@ class ErrorAnalysisTable(PredictionsWidget):
         name = self._memo().last("listing").frame.columns[int(column)]
         again = name == self.sort
         self.sort = None if again and self.descending else name
-        self.descending, self.page = again and not self.descending, 0
+        self.descending = again and not self.descending
 
     def _on_slice(self, rule: str, _: Any) -> None:
         self._set("slice", None if rule == self.slice else rule)
@@ -234,10 +248,25 @@ class ErrorAnalysisTable(PredictionsWidget):
         pair = tuple(self._memo().last("classes")[int(i)] for i in cell.split(","))
         self._set("_pair", None if pair == self._pair else pair)
 
+    def _on_unfilter(self, name: str, _: Any) -> None:
+        if name == "cell":
+            self._store.choose_cell(None)
+        elif name in FILTERS and name not in self._policy:
+            trait = "_pair" if name == "pair" else name
+            self._set(trait, self.trait_defaults(trait))
+
     def _on_clear(self, *_: Any) -> None:
-        for name in ("_pair", "slice", "only_tag", "search", "show"):
-            self._set(name, self.trait_defaults(name))
-        self._store.choose_cell(None)
+        for name in FILTERS:
+            self._on_unfilter(name, None)
+
+    def _on_look(self, *_: Any) -> None:
+        self._store.tags.refresh()
+
+    def _on_restore(self, *_: Any) -> None:
+        self._store.tags.restore()
+
+    def _on_dismiss(self, *_: Any) -> None:
+        self._store.tags.dismiss()
 
     def _on_pick_tag(self, name: str, _: Any) -> None:
         self._set("only_tag", None if name == self.only_tag else name)
@@ -250,9 +279,8 @@ class ErrorAnalysisTable(PredictionsWidget):
         self._store.tags.change([int(position)], name, False)
 
     def _on_hotkey(self, position: str, digit: str) -> None:
-        row, palette = int(position), self._memo().last("palette")
-        if "tag" not in self._policy and int(digit) <= len(palette):
-            name = palette[int(digit) - 1]
+        row, name = int(position), self._snapshot.tags_status.keys.get(digit)
+        if "tag" not in self._policy and name is not None:
             self._store.tags.change([row], name, name not in self._snapshot.tags.get(row, ()))
 
     def _on_tag_all(self, _: Any, name: str) -> None:

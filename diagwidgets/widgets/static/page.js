@@ -1,6 +1,7 @@
 // Shows markup that Python wrote, and reports what the user does with it.
 
 const CHUNK = 2 ** 20; // Jupyter closes a socket that carries a message of over 10 MB
+const PATIENCE = 4000; // ms without an answer, after which the kernel counts as gone
 const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 
 // Patch the DOM in place, so that focus, scrolling, open details and half-typed text survive.
@@ -28,7 +29,7 @@ function patch(old, next, force) {
     if (old.getAttribute(name) !== value) old.setAttribute(name, value);
   }
   morph(old, next, force);
-  if (keep) return;
+  if (keep || old.matches("[data-enter]")) return; // such a box holds only what the user typed
   if (old.type === "checkbox") old.checked = checked;
   else if (old.matches("input:not([type=file]), select:not([data-wait])")) old.value = value;
 }
@@ -45,7 +46,36 @@ function neighbour(from, [down, across]) {
 function render({ model, el }) {
   let copying = false;
   let seen = false;
-  const send = (act, key, value, buffers) => model.send({ act, key, value }, undefined, buffers);
+  let drawing = false;
+  let waiting = null;
+  const root = () => el.closest(".dw-widget");
+
+  function send(act, key, value, buffers) {
+    waiting ??= setTimeout(() => root()?.classList.add("dw-unheard"), PATIENCE);
+    model.send({ act, key, value }, undefined, buffers);
+  }
+
+  // Send what a box holds, and empty it. With no kernel to take the text, it stays.
+  function enter(box) {
+    if (root()?.matches(".jupyter-widgets-disconnected")) return;
+    if (box.value.trim()) send(box.dataset.act, box.dataset.key, box.value);
+    box.value = "";
+  }
+
+  // A half-typed tag stays with its row, or is entered if that row leaves the page.
+  function keepingDraft(draw) {
+    const box = document.activeElement;
+    if (!el.contains(box) || !box.matches("[data-row] [data-enter]")) return draw();
+    const { value, dataset: { act, key } } = box;
+    drawing = true;
+    box.value = "";
+    draw();
+    const now = el.querySelector(`[data-row] [data-enter][data-key="${key}"]`);
+    if (now) Object.assign(now, { value }).focus();
+    else if (value.trim()) send(act, key, value);
+    if (!now) box.blur(); // or the rest of the word would go to another row
+    drawing = false;
+  }
 
   function copy() {
     const code = el.querySelector(".dw-code");
@@ -58,7 +88,7 @@ function render({ model, el }) {
   function show(force) {
     const template = document.createElement("template");
     template.innerHTML = model.get("value");
-    morph(el, template.content, force === true);
+    keepingDraft(() => morph(el, template.content, force === true));
     copy();
     if (seen || !el.querySelector("[data-seen]")) return;
     seen = true;
@@ -87,14 +117,24 @@ function render({ model, el }) {
     if (target.type !== "file") send(act, key, target.type === "checkbox" ? target.checked : target.value);
     else if (target.files.length) upload(target.files[0], Number(limit));
   });
+  el.addEventListener("focusout", ({ target }) => {
+    // A box that is still the active element has only lost the window.
+    if (!drawing && target !== document.activeElement && target.matches("[data-row] [data-enter]")) enter(target);
+  });
+  // Somebody who comes back to the rows may have edited their tags file meanwhile.
+  for (const type of ["pointerenter", "focusin"]) {
+    el.addEventListener(type, ({ relatedTarget }) => {
+      if (!drawing && !el.contains(relatedTarget) && el.querySelector("[data-look]")) send("look");
+    });
+  }
   el.addEventListener("keydown", (event) => {
     const { target, key } = event;
     if (event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && key === "Enter")) return;
     event.stopPropagation(); // or the notebook takes "a" for "add a cell", and ↓ for "next cell"
     const onRow = target.matches("[data-row]");
     if (target.matches("[data-enter]") && ["Enter", "Escape"].includes(key) && !event.isComposing) {
-      if (key === "Enter" && target.value.trim()) send(target.dataset.act, target.dataset.key, target.value);
-      target.value = "";
+      if (key === "Enter") enter(target);
+      else target.value = "";
       target.closest("[data-row]")?.focus();
     } else if (key in ARROWS && (onRow || target.matches("[data-roving]"))) {
       const next = neighbour(target, ARROWS[key]);
@@ -106,7 +146,13 @@ function render({ model, el }) {
     event.preventDefault();
   });
 
-  const onMessage = (message) => message.revert && show(true);
+  function onMessage({ revert, heard }) {
+    if (revert) show(true);
+    if (!heard) return;
+    clearTimeout(waiting);
+    waiting = null;
+    root()?.classList.remove("dw-unheard");
+  }
   model.on("change:value", show);
   model.on("msg:custom", onMessage);
   show();

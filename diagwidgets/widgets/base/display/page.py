@@ -25,6 +25,7 @@ class Page(anywidget.AnyWidget):
 
     def _received(self, _: Any, message: dict[str, Any], buffers: list[Any]) -> None:
         if "act" in message:
+            self.send({"heard": True})
             self._on_act(
                 message["act"], message.get("key"), buffers[0] if buffers else message.get("value")
             )
