@@ -132,7 +132,8 @@ class Tags:
             last = self._entries_in(copy) if copy.exists() else []
             entries, removed = edit(stored, without(last, stored))
             entries = distinct(entries)
-            removed, keys = without(removed, entries), number_keys(entries, self.status.keys)
+            removed = without(removed, entries)
+            keys = number_keys([*entries, *removed], self.status.keys)
             if entries != distinct(stored) or not (whole or self.path):
                 entries = self._save(path, entries, keys, path)
             if {e.identity for e in [*entries, *removed]} != {e.identity for e in last}:
@@ -147,9 +148,8 @@ class Tags:
                 by_row.setdefault(at, []).append(line.tag)
         self.by_row = {row: tuple(dict.fromkeys(by_row[row])) for row in sorted(by_row)}
         unmatched = [entry for entry in entries if entry.at is None]
-        self.status = TagsStatus(
-            number_keys(entries, self.status.keys), labelled(unmatched), labelled(removed)
-        )
+        keys = number_keys([*entries, *removed], self.status.keys)
+        self.status = TagsStatus(keys, labelled(unmatched), labelled(removed))
         self._entries, self._removed = entries, removed
 
     def _save(

@@ -267,6 +267,14 @@ def test_number_keys_keep_their_tags(opened):
     assert "".join(tags.status.keys.values()) == "gcommonthirdabcdef"
 
 
+def test_a_removed_tag_keeps_its_key_while_it_is_on_offer(path, opened):
+    tags, empty = opened(FRAME), path.read_bytes()
+    tags.change([1], "lost")
+    path.write_bytes(empty)
+    opened(FRAME).change([2], "new")
+    assert opened(FRAME).status.keys == {"1": "lost", "2": "new"}
+
+
 def test_a_second_file_is_refused_until_the_first_is_let_go(saved, path, opened):
     with pytest.raises(ValueError, match=r"already saved in .*tags\.csv"):
         saved.attach(path.with_name("other.csv"))
