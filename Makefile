@@ -49,7 +49,7 @@ bench: chromium
 	$(ONE_THREAD) $(BIN)/python -m benchmarks.memory binary
 	$(ONE_THREAD) $(BIN)/python -m benchmarks.lessons
 
-calibration: $(VENV)/.dev
+calibration: $(VENV)/.dev $(VENV)/.bench
 	$(ONE_THREAD) $(BIN)/python -m benchmarks.calibration
 
 # An environment with the extra that is named after the dot.

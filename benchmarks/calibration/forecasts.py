@@ -1,8 +1,8 @@
-"""Is the forecast for four times the rows right, on real data?
+"""Is the forecast for four times the rows right, on tables that its weights never saw?
 
-The forecast comes from an Experiment that holds only m training rows. The truth is the median
-error of fits on 4m rows, scored on the same validation rows. Those are a quarter of the set, and
-then only m / 3, as under the default split.
+A ratio is the forecast's mean error over that of assuming no change. The relative error,
+|forecast / truth − 1|, is ruled by the few curves that fall a long way. The log error,
+|log(forecast / truth)|, weighs curves more evenly. ``sequels.py`` says how the curves are made.
 """
 
 from collections.abc import Iterator
@@ -12,66 +12,65 @@ import pandas as pd
 
 import diagwidgets as dw
 from benchmarks.calibration.figures import Figure
-from benchmarks.calibration.real import Real, real_sets
+from benchmarks.calibration.sequels import TIMES, Sequel, describe, sequels
+from benchmarks.fit_forecast import fit
+from diagwidgets.diagnostics.curves.forecast import WEIGHTS
 
-SEEDS = range(400, 405)
-PARTS = (4, 8, 16)  # m is the training rows divided by each of these
-FEWEST_TRAINING, FEWEST_VALIDATION = 30, 15
+FEW_REPEATS, MANY_REPEATS = 3, 50
 
 
-def trial(real: Real, whole: dw.Experiment, m: int, held: np.ndarray) -> dict[str, object]:
-    def on(train: np.ndarray) -> dw.Experiment:
-        frame, seed = real.frame.iloc[np.append(train, held)], whole.setup.seed
-        split = ["train"] * len(train) + ["validation"] * len(held)
-        return dw.Experiment(
-            frame, real.target, task=whole.task, kinds=whole.kinds, split=split, seed=seed
-        )
-
-    truth = np.median(on(whole.split.train).learning_curve([4 * m], repeats=11).validation)
-    curve = on(whole.learning_curve([m], 1).rows(0, 0)).learning_curve()
-    value, low, high = curve.forecast(4 * m)
-    fitted, now = np.median(curve.train[-1]), np.median(curve.validation[-1])
+def scored(one: Sequel, step: int) -> dict[str, float]:
+    """The misses at ``TIMES[step]`` times the rows."""
+    truth = one.now / np.exp(one.falls[step])
+    m = np.array([TIMES[step] * one.sizes[-1]], float)
+    value, best, worst = one.forecaster.band(m)[:, 0] / truth
+    rough = one.with_repeats(FEW_REPEATS).forecaster.band(m)[0, 0] / truth
     return {
-        "name": real.name,
-        "forecast": abs(value / truth - 1),
-        "no_change": abs(now / truth - 1),
-        "half_gap": abs((fitted + now) / 2 / truth - 1),
-        "covered": low <= truth <= high,
-        "width": (high - low) / truth,
+        "relative": abs(value - 1),
+        "relative_unchanged": abs(one.now / truth - 1),
+        "log": abs(np.log(value)),
+        "log_unchanged": abs(one.falls[step]),
+        "covered": best <= 1 <= worst,
+        "width": worst - best,
+        "unsteady": abs(rough / value - 1) if one.train.shape[1] == MANY_REPEATS else np.nan,
     }
 
 
-def trials(real: Real, few: bool) -> Iterator[dict[str, object]]:
-    for seed in SEEDS:
-        whole = real.experiment(split=(0.75, 0.25, 0), seed=seed)
-        shuffled = np.random.default_rng(seed).permutation(whole.split.validation)
-        if whole.classes:  # even steps through rows sorted by class keep the classes' shares
-            shuffled = shuffled[np.argsort(whole.setup.data.target.y[shuffled], kind="stable")]
-        for m in (len(whole.split.train) // part for part in PARTS):
-            count = m // 3 if few else len(shuffled)
-            held = shuffled[((np.arange(count) + 0.5) * len(shuffled) / count).astype(int)]
-            if m >= FEWEST_TRAINING and len(held) >= FEWEST_VALIDATION:
-                yield trial(real, whole, m, held)
+def ratio(found: pd.DataFrame, error: str) -> float:
+    return found[error].mean() / found[f"{error}_unchanged"].mean()
 
 
-def figures(few: bool) -> Iterator[Figure]:
-    found = pd.DataFrame([one for real in real_sets() for one in trials(real, few)])
-    by_set = found.groupby("name", sort=False).mean()
-    mean, scorers = by_set.mean(), "m / 3 rows" if few else "a quarter of the set"
-    yield Figure(f"real sets, validated on {scorers}", len(by_set), least=6, form="d")
-    yield Figure("forecasts", len(found), form="d")
-    yield Figure("mean relative error of the forecast", mean.forecast)
-    yield Figure("mean relative error of assuming no change", mean.no_change)
-    yield Figure("their ratio", mean.forecast / mean.no_change, most=0.5, form=".2f")
-    half_gap = mean.half_gap / mean.no_change
-    yield Figure("the same ratio for 'half the gap closes'", half_gap, form=".2f")
-    yield Figure("90% intervals that cover", mean.covered, least=0.85)
-    yield Figure("median width of an interval, as a share of the truth", found.width.median())
-    for name, row in by_set.iterrows():
-        label = f"ratio on {name} (no change is {row.no_change:.0%} off; {row.covered:.0%} covered)"
-        yield Figure(label, row.forecast / row.no_change, form=".2f")
+def figures(name: str, found: pd.DataFrame, most: float | None = None) -> Iterator[Figure]:
+    relative = ratio(found, "relative")
+    yield Figure(f"{name} ({len(found):,}): ratio of relative error", relative, None, most, ".2f")
+    yield Figure("    ratio of log error", ratio(found, "log"), form=".2f")
+    yield Figure("    90% intervals that cover", found.covered.mean(), least=0.85)
 
 
 def run() -> Iterator[Figure]:
-    yield from figures(few=False)
-    yield from figures(few=True)
+    drift = np.abs(np.subtract(fit(), WEIGHTS)).max()
+    yield Figure("largest difference of the shipped weights from a refit", drift, None, 0.05, ".2f")
+    curves = sequels("held out")
+    twice, found = (
+        describe(curves).join(pd.DataFrame([scored(one, step) for one in curves]))
+        for step in range(len(TIMES))
+    )
+    yield Figure("held-out tables", found.table.nunique(), form="d")
+    usual, trees = found[found.default_metric], found.model.isin(["boosted", "forest"])
+    yield from figures("default metrics", usual, most=0.5)
+    by_table = [ratio(one, "relative") for _, one in usual.groupby("table")]
+    yield Figure("    ratio of relative error on the median table", np.median(by_table), form=".2f")
+    yield Figure("    median relative error", usual.relative.median())
+    yield Figure("    median width of an interval, as a share of the truth", usual.width.median())
+    yield from figures("default metrics, many validation rows", usual[~usual.few])
+    yield from figures("default metrics, m / 3 validation rows", usual[usual.few])
+    yield from figures("default metrics, trees", found[trees & found.default_metric])
+    yield from figures("default metrics, twice the rows", twice[twice.default_metric])
+    yield from figures("other metrics", found[~found.default_metric])
+    yield from figures("flat curves, all metrics", found[found.flat], most=1.1)
+    change = f"from {FEW_REPEATS} repeats to {MANY_REPEATS}"
+    yield Figure(f"mean change in the forecast, {change}", found.unsteady.mean(), most=0.05)
+    exp = dw.Experiment(dw.datasets.wdbc())
+    for repeats in (FEW_REPEATS, MANY_REPEATS):
+        value = exp.learning_curve(repeats=repeats).forecast(4 * len(exp.split.train)).value
+        yield Figure(f"the forecast for wdbc, from {repeats} repeats", value, form=".4f")

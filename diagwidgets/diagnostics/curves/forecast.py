@@ -1,56 +1,70 @@
 """Where a learning curve goes next.
 
-A few signs, read from the end of the curve, are weighed into the fall to expect at four times the
-rows. The weights and the interval's widths were fitted on some 2,700 curves whose sequel was known,
-from data sets other than those that ``benchmarks.calibration`` reports on.
+Compare each fit on a quarter or more of the rows with the last fit of its repeat. Where it was
+worse, the curve is still falling, and will fall further if training error is well below it. Where
+it was better, the last fit was unlucky, and more rows should mend that. A weighted sum of these is
+the fall in log error at four times the rows, and a power law carries it to other sizes.
 """
 
 from dataclasses import dataclass
 from numbers import Real
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from diagwidgets import wording
 from diagwidgets.arrays import Floats, Ints
 from diagwidgets.evaluation.intervals import Estimate
-from diagwidgets.evaluation.metrics import Metric
+from diagwidgets.evaluation.metrics import METRICS, Metric
 
+SPAN = 4  # look back to a quarter of the rows, to see ahead to four times as many
 HORIZON = 100  # times the present rows; beyond that an error counts as out of reach
+LITTLE = 0.05  # a fall of less than this share of the error is called little
 
 
-class _Signs(NamedTuple):
-    """What the end of a curve shows. Errors are in logarithms, so these are relative changes."""
+class Signs(NamedTuple):
+    """What the end of a curve shows. Arrays of them describe many curves."""
 
-    slope: float  # how much higher the error was, over the last stretch of sizes
-    levelling: float  # training error rises to meet validation error as the curve levels off
-    gap: float  # the gap's share of the error, times the fall over the last two doublings
-    spread: float  # among subsets of one size: the fit still depends on which rows it gets
-    dip: float  # how far the luckiest smaller subset beat the last point: that error can be had
-    gap_dip: float  # a dip promises more where there is a gap to close
-
-
-class _Habit(NamedTuple):
-    """How one kind of curve goes on: three weighted sums."""
-
-    fall: tuple[float, ...]  # weighs the ``_Signs``
-    best: tuple[float, ...]  # each end of the interval weighs the fall, dip, spread and noise
-    worst: tuple[float, ...]
+    decline: Any  # the mean share of an earlier fit's error that the last fit has shed
+    setback: Any  # the mean rise in log error from an earlier fit to the last
+    gap: Any  # the share of the validation error by which training error is lower
+    trust: Any  # few validation rows show declines and setbacks that are only their own luck
+    luck: Any  # how far chance may move a curve this unsettled, on this few rows
 
 
-# By (classification, whether the curve ends in one fit that its repeats can be compared with).
-_HABITS = {
-    (False, True): _Habit(
-        (0.15, -0.2, 0.15, 0.6, 0.95, 0.25), (3.4, -2.05, 0.25, 0.65), (-0.1, 1.25, -0.95, -0.3)
-    ),
-    (True, True): _Habit(
-        (1.2, -1.2, 0.5, 0.55, 0.95, 0.8), (1.25, 1.1, 2.4, 0.5), (0.15, 0.45, -1.1, -0.3)
-    ),
-    (False, False): _Habit((0.55, -0.05, 0.55, 0, 0, 0), (1, 0, 3.5, 0.2), (0.05, 0, -0.55, -0.1)),
-    (True, False): _Habit((1.7, -0.65, 0.5, 0, 0, 0), (1, 0, 4.1, 1.25), (0.05, 0, -0.4, -0.2)),
-}
-_RATES = {False: 0.8, True: 0.5}  # squared error levels off at nearly 1/m; a classifier, later
-_STRETCH = np.linspace(-1.5, -0.25, 6)  # in doublings from the last size
+class Weights(NamedTuple):
+    """The fitted constants of the forecast."""
+
+    decline: float
+    decline_with_gap: float
+    setback: float
+    rate: float  # what is still to gain shrinks as rows to the power of −rate
+    best_fall: float  # each end of the interval is a weighted sum of the fall and the luck
+    best_luck: float
+    worst_fall: float
+    worst_luck: float
+
+    def falls(self, signs: Signs, times: Any) -> Floats:
+        """The fall in log error at so many times the rows: the forecast, best case and worst."""
+        per_decline = self.decline + self.decline_with_gap * signs.gap
+        progress = (1 - times**-self.rate) / (1 - SPAN**-self.rate)
+        fall = progress * signs.trust * (per_decline * signs.decline + self.setback * signs.setback)
+        luck = np.sqrt(progress) * signs.luck  # it sets in sooner: a few rows may change the fit
+        best = self.best_fall * fall + self.best_luck * luck
+        return np.array([fall, best, self.worst_fall * fall + self.worst_luck * luck])
+
+
+# From ``python -m benchmarks.fit_forecast``.
+WEIGHTS = Weights(
+    decline=0.51,
+    decline_with_gap=1.36,
+    setback=3.39,
+    rate=0.46,
+    best_fall=3.71,
+    best_luck=1.54,
+    worst_fall=0.22,
+    worst_luck=-1.35,
+)
 
 
 def quantiles(values: Floats, q: float) -> Floats:
@@ -84,15 +98,12 @@ class Reach(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Forecaster:
-    """The measured shortfall at each size, and a power law in its logarithm that continues it."""
+    """A curve's median shortfall (distance from perfect) at each size, and its continuation."""
 
     metric: Metric
     sizes: Ints
     measured: Floats
-    rate: float
-    # Of log shortfall at four times the rows, in the forecast, the best case and the worst.
-    gain: tuple[float, ...] = (0, 0, 0)
-    luck: tuple[float, ...] = (0, 0, 0)
+    signs: Signs
 
     @classmethod
     def of(
@@ -100,28 +111,43 @@ class Forecaster:
     ) -> Self:
         """Read the end of a curve whose errors are sizes × repeats, on so many validation rows."""
         train, validation = metric.shortfall(train), metric.shortfall(validation)
-        held, rate = quantiles(validation, 0.5), _RATES[metric.classification]
-        known = (held > 0) & np.isfinite(held + quantiles(train, 0.5))
-        if not known[-1]:  # the fit is perfect already, or its error is undefined
-            return cls(metric, sizes, held, rate)
-        rows = rows or max(int(sizes[-1]) // 3, 1)  # as in the default split
-        signs = _signs(sizes[known], train[known], validation[known], rows)
-        # With folds or matched rows, repeats also differ by who scores them, so a dip is no sign.
-        one_fit = validation.shape[1] > 1 and np.allclose(validation[-1], held[-1], atol=0)
-        habit = _HABITS[metric.classification, one_fit]
-        fall = max(float(np.dot(signs, habit.fall)), 0)
-        ends = np.array([habit.best, habit.worst])
-        noise = np.sqrt(1 / sizes[-1] + 1 / rows)  # of so many training and validation rows
-        ends *= [fall, signs.dip, signs.spread, noise]
-        (best, worst), luck = ends[:, :2].sum(axis=1), ends[:, 2:].sum(axis=1)
-        return cls(metric, sizes, held, rate, (fall, max(best, fall), min(worst, fall)), (0, *luck))
+        measured = quantiles(validation, 0.5)
+        if not 0 < measured[-1] < np.inf:  # the fit is perfect already, or its error is undefined
+            return cls(metric, sizes, measured, Signs(0, 0, 0, 0, 0))
+        m = int(sizes[-1])
+        rows = rows or max(m // 3, 1)  # as in the default split
+        gap = np.nan_to_num(1 - quantiles(train, 0.5)[-1] / measured[-1]).clip(0, 1)
+        decline, setback = _changes(sizes, validation, gap, rows)
+        trust, noise = np.sqrt(rows / (rows + m)), np.sqrt(1 / m + 1 / rows)
+        luck = np.sqrt(noise * (decline + setback + 1 / m))  # one row can move even a level curve
+        return cls(metric, sizes, measured, Signs(decline, setback, gap, trust, luck))
 
     def band(self, m: Floats) -> Floats:
         """3 × len(m) shortfalls: the forecast, the best case and the worst case."""
-        progress = (1 - np.maximum(m / self.sizes[-1], 1) ** -self.rate) / (1 - 4**-self.rate)
-        # Luck sets in faster than gain: even the next few rows may change the fit.
-        falls = np.outer(self.gain, progress) + np.outer(self.luck, np.sqrt(progress))
-        return np.asarray(np.interp(np.log(m), np.log(self.sizes), self.measured) * np.exp(-falls))
+        falls = WEIGHTS.falls(self.signs, np.maximum(m / self.sizes[-1], 1))
+        measured = np.interp(np.log(m), np.log(self.sizes), self.measured)
+        return np.asarray(np.minimum(measured * np.exp(-falls), self._ceiling))
+
+    @property
+    def _ceiling(self) -> float:
+        """The worst shortfall there is. Of class metrics, only log loss has none.
+
+        A user's own is taken to end at a score of 0 or an error of 1, unless it has been past that.
+        """
+        if not self.metric.classification or self.metric == METRICS["log_loss"]:
+            return np.inf
+        ceiling = self.metric.perfect if self.metric.higher_is_better else 1.0
+        return np.inf if (self.measured > ceiling).any() else ceiling
+
+    @property
+    def gain(self) -> float:
+        """The share of the shortfall that twice the rows should remove."""
+        return float(1 - np.exp(-WEIGHTS.falls(self.signs, 2.0)[0]))
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether twice the rows should change little."""
+        return self.gain < LITTLE
 
     def at(self, m: float) -> Estimate:
         """See ``LearningCurve.forecast``."""
@@ -144,27 +170,38 @@ class Forecaster:
 
     def sentence(self) -> str:
         """What twice the rows should bring."""
-        _, low, high = map(wording.number, self.at(2 * int(self.sizes[-1])))
-        return f"Twice the rows should give {low if low == high else f'{low} to {high}'}."
+        twice, share = self.at(2 * int(self.sizes[-1])), wording.percent(self.gain)
+        if not 0 <= self.measured[-1] < np.inf:
+            return f"There is no forecast, as {self.metric.label} is {wording.number(twice.value)}."
+        if self.measured[-1] == 0:
+            return f"Twice the rows should change nothing: {self.metric.label} is already perfect."
+        better = "closer to perfect" if self.metric.higher_is_better else "less error"
+        if self.is_flat:
+            return f"Twice the rows should change little: {share} {better}, at {twice}."
+        if self.metric.higher_is_better:
+            return f"Twice the rows should bring {self.metric.label} {share} {better}, to {twice}."
+        return f"Twice the rows should cut the error by {share}, to {twice}."
 
 
-def _signs(sizes: Ints, train: Floats, validation: Floats, rows: int) -> _Signs:
-    """The errors are shortfalls, sizes × repeats; ``rows`` counts the validation rows."""
-    from scipy.special import ndtri
+def _changes(sizes: Ints, validation: Floats, gap: float, rows: int) -> tuple[float, float]:
+    """The decline and the setback, from shortfalls of sizes × repeats.
 
-    doublings, repeats = np.log2(sizes / sizes[-1]), validation.shape[1]
-    now = quantiles(validation, 0.5)[-1]
-    fitted = quantiles(train, 0.5) / now
-    median, least = (np.log(np.maximum(quantiles(validation, q) / now, 1e-9)) for q in (0.5, 0))
-    # The least of n normal values lies about this many deviations below their middle (Blom).
-    deviations = max(ndtri((repeats - 0.375) / (repeats + 0.25)), 0.5)
-    slope, spread = (np.interp(_STRETCH, doublings, a).mean() for a in (median, median - least))
-    levelling = np.clip(fitted[-1] - np.interp(-1, doublings, fitted), -0.3, 0.3)
-    # A gap alone promises nothing: it may be the rows' luck, or a tree that fits any rows.
-    gap, fallen, dip = np.clip(
-        [1 - fitted[-1], np.interp(-2, doublings, median), -least[doublings >= -2].min()], 0, 1
+    Both are means over the repeats, so more repeats make them surer but no larger. Each fit is
+    compared within its repeat, because with folds the repeats are scored on different rows.
+    """
+    last = validation[-1]
+    scored = (last > 0) & (last < np.inf)
+    ratios = validation[:, scored] / last[scored]
+    known = ~np.isnan(ratios).all(axis=1)
+    times, ratios = sizes[known] / sizes[-1], ratios[known]
+    if times[0] > 1 / SPAN:
+        # The curve starts late. In theory half the gap is excess error, which grows as 1 / rows.
+        start = ratios[0] + gap / 2 * (SPAN - 1 / times[0])
+        times, ratios = np.append(1 / SPAN, times), np.vstack([start, ratios])
+    at = np.log(np.geomspace(1 / SPAN, 1))  # even steps, whichever sizes were measured
+    # An earlier fit may have made no mistake at all, and 0 has no logarithm: hence 1 / rows.
+    decline, setback = (
+        float(np.interp(at, np.log(times), np.nanmean(shares, axis=1)).mean())
+        for shares in (1 - 1 / np.maximum(ratios, 1), -np.log(ratios.clip(1 / rows, 1)))
     )
-    spread = min(spread / deviations, 1)
-    # A dip is luck of the training rows or of the validation rows. More rows mend only the first.
-    mendable = dip * rows / (rows + sizes[-1])
-    return _Signs(np.clip(slope, -1, 1), levelling, gap * fallen, spread, mendable, gap * dip)
+    return decline, setback

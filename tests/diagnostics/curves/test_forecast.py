@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from sklearn import metrics
 from sklearn.linear_model import Ridge
 
 import diagwidgets as dw
-from diagwidgets.diagnostics.curves.forecast import quantiles
+from diagwidgets.diagnostics.curves.forecast import Forecaster, quantiles
+from diagwidgets.evaluation.metrics import METRICS, available
 
 
 def linear(rows, width, seed=0, **keywords):
@@ -75,6 +77,82 @@ def test_scores_rise_and_stay_below_one(metric):
 def test_a_curve_of_few_sizes(sizes):
     value, low, high = linear(100, 10).learning_curve(sizes, repeats=1).forecast(400)
     assert 0 < low < value < high < 1
+
+
+def drawn(metric, train, validation, rows=100):
+    """A forecaster for errors at 100, 200 and 400 rows, given as one list for each repeat."""
+    validation = np.array(validation, float, ndmin=2).T
+    train = np.full(validation.shape, train)
+    return Forecaster.of(METRICS[metric], np.array([100, 200, 400]), train, validation, rows)
+
+
+def test_the_forecast_is_the_formula_in_the_manual():
+    # The error goes from 20 down to 8 and up to 10. Each share is a triangle over the stretch.
+    decline, setback, gap = 0.5 / 4, np.log(10 / 8) / 2, 1 - 4 / 10
+    fall = (100 / 500) ** 0.5 * ((0.51 + 1.36 * gap) * decline + 3.39 * setback)
+    luck = ((1 / 400 + 1 / 100) ** 0.5 * (decline + setback + 1 / 400)) ** 0.5
+    falls = np.array([fall, 3.71 * fall + 1.54 * luck, 0.22 * fall - 1.35 * luck])
+    found = drawn("mse", 4, [20, 8, 10])
+    assert np.log(10 / np.array(found.at(1600))) == pytest.approx(falls, rel=0.02)
+    assert np.log(10 / found.at(1e15).value) == pytest.approx(fall / (1 - 4**-0.46), rel=0.02)
+
+
+@pytest.mark.parametrize("train", [0, 5, 12])
+def test_a_flat_curve_stays_flat_whatever_the_gap(train):
+    found = drawn("mse", train, [10, 10, 10])
+    assert found.at(1e6).value == 10
+    assert found.is_flat
+
+
+def test_folds_of_unlike_difficulty_are_no_sign():
+    assert drawn("mse", 1, [[2, 2, 2], [10, 10, 10], [90, 90, 90]]).at(1600).value == 10
+
+
+def test_a_fold_with_no_error_or_an_undefined_one_is_passed_over():
+    good = [[0.4, 0.3, 0.2]] * 3
+    found = drawn("misclassification", 0.1, [*good, [0.1, 0, 0], [np.nan] * 3])
+    assert found.at(1600) == pytest.approx(drawn("misclassification", 0.1, good).at(1600))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_number_of_repeats_hardly_matters(seed):
+    exp = dw.Experiment(dw.datasets.wdbc(), seed=seed)
+    few, many = (exp.learning_curve(repeats=n).forecast(4 * 341).value for n in (3, 50))
+    assert few == pytest.approx(many, rel=0.15)
+
+
+@pytest.mark.parametrize("metric", available(False, True) + available(True, True))
+def test_no_curve_leads_out_of_a_metrics_range(metric):
+    rng, found = np.random.default_rng(0), METRICS[metric]
+    most = 1 if found.classification and metric != "log_loss" else np.inf
+    for _ in range(100):
+        train, validation = found.from_shortfall(rng.integers(11, size=(2, 3, 3)) / 10)
+        forecaster = Forecaster.of(found, np.array([5, 10, 20]), train, validation, 10)
+        value, best, worst = forecaster.band(np.geomspace(20, 1e9, 20))
+        assert ((best >= 0) & (best <= value) & (value <= worst) & (worst <= most)).all()
+        assert (np.diff(value) <= 0).all()
+
+
+@pytest.mark.parametrize("metric", ["f1", metrics.f1_score])
+def test_an_f1_near_zero_is_not_forecast_below_it(metric):
+    rng = np.random.default_rng(0)
+    exp = dw.Experiment(rng.normal(size=(200, 12)), rng.random(200) < 0.15, metric=metric)
+    assert exp.learning_curve().forecast(10**6).low == 0
+
+
+@pytest.mark.parametrize(
+    ("metric", "train", "validation", "words"),
+    [
+        ("mse", 2, [40, 20, 10], "should cut the error by 17%, to 8.35"),
+        ("r2", 0.98, [0.6, 0.8, 0.9], "should bring R² 17% closer to perfect, to 0.917"),
+        ("mse", 9, [11, 10.4, 10], "should change little: 0.7% less error, at 9.93"),
+        ("f1", 1, [0.9, 1, 1], "should change nothing: F1 is already perfect."),
+        ("f1", 1, [np.nan] * 3, "no forecast, as F1 is undefined."),
+        ("mse", -2, [-1] * 3, "There is no forecast"),
+    ],
+)
+def test_the_sentence(metric, train, validation, words):
+    assert words in drawn(metric, train, validation).sentence()
 
 
 def test_a_perfect_fit_stays_perfect():
