@@ -206,7 +206,7 @@ def test_08_error_analysis(lesson):
     p = lesson.exp.predictions()
     inside = np.isin(np.arange(len(p)), lesson.worst.positions)
     assert p.wrong[inside].mean() > 3 * p.wrong[~inside].mean()
-    assert "body contains" in lesson.worst.rule
+    assert "body has the word" in lesson.worst.rule
     assert "hdr_sender_digits" in lesson.worst.rule
     assert p.rows["kind"][inside].isin(["ham", "password stealing"]).all()
     lesson.at("though not to the ceiling")
