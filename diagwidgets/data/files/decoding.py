@@ -1,5 +1,6 @@
 """Bytes to text: Unicode, Western Windows text, or the encoding that the user names."""
 
+import io
 import json
 import re
 
@@ -45,15 +46,11 @@ def _evident_encoding(data: bytes, notes: list[str]) -> str:
     if not good and not _NOT_WESTERN.search(data.decode("cp1252", "replace")):
         notes.append("The file is not UTF-8, and is read as Windows-1252.")
         return "cp1252"
-    sample = b" ".join(re.findall(rb"[^\s,;]*[\x80-\xff][^\s,;]*", data[_first_odd(data) :][:999]))
+    odd_line = next(line for line in io.BytesIO(data) if not line.isascii())
+    sample = b" ".join(word for word in re.split(rb'[\s,;"]', odd_line) if not word.isascii())
     choices = {
         name: f"{script}: {sample.decode(name, 'replace')[:20]}"
         for name, script in ENCODINGS.items()
         if name == "utf-8" or _UNREADABLE not in data[:100_000].decode(name, "replace")[:-1]
     }
     raise AmbiguousError("The file is not UTF-8, and does not say what it is.", "encoding", choices)
-
-
-def _first_odd(data: bytes) -> int:
-    """Where the first line that is not ASCII starts."""
-    return data.rfind(b"\n", 0, next(re.finditer(rb"[\x80-\xff]", data)).start()) + 1

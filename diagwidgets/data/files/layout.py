@@ -12,10 +12,15 @@ from diagwidgets.data.errors import DataError
 from diagwidgets.data.files.rows import HEAD, Grid, Row
 
 TOTAL = r"(grand |sub[- ]?)?(totals?|totale|totaal|sum|summe|zwischensumme|gesamt|average|mean)"
+# What stands in a row of units, and what stands for a value that somebody did not have.
 _UNIT = re.compile(
-    r"[(\[].*|.*[/%°²³$€£?].*|[kmcµdn]?(g|m|l|s|w|j|v|pa|hz|wh|cal|mol)|in|ft|lbs?|oz|mp[gh]|hp"
-    r"|h|min|sec|eur|usd|gbp|chf|pcs|count|(year|yr|month|week|day|hour|unit|piece|point)s?",
+    r"[(\[].*|.*[/%°²³$€£?].*|[kmcµdn]?(g|m|l|s|w|j|v|pa|hz|wh|cal|mol)|in|ft|lbs?|oz|mp[gh]|hp|h"
+    r"|min|sec|eur|usd|gbp|chf|pcs|text|string|name|label|id|code|date|number|count|percent"
+    r"|(year|yr|month|week|day|hour|minute|second|unit|piece|point|degree|.*met(er|re)|.*gram)s?",
     re.IGNORECASE,
+)
+_NO_VALUE = re.compile(
+    r"\W*(unknown|refused|pending|tb[acd]|n/[a-z]|not? .*)\W*|\?+", re.IGNORECASE
 )
 
 
@@ -39,8 +44,10 @@ def body_of(grid: Grid, header: Row, names: list[str], notes: list[str]) -> pd.D
     apart = [i for i in range(end, len(body)) if body[i] > body[i - 1] + 1 or widths[body[i]] == 1]
     if apart:
         skip(body[apart[0] :], "below the table")
-    alike = np.flatnonzero(cells.iloc[:, :2].isin(header.filled[:2]).any(axis=1) & kept).tolist()
-    repeats = [i for i in alike if grid.rows(i, i + 1)[0].text == header.text]
+    start = cells.iloc[:, min(header.text.index(header.filled[0]), cells.shape[1] - 1)]
+    texts = start.unique() if start.dtype == object else []
+    alike = np.flatnonzero(start.isin([t for t in texts if str(t).strip() == header.filled[0]]))
+    repeats = [i for i in alike.tolist() if kept[i] and grid.rows(i, i + 1)[0].text == header.text]
     if repeats and len(names) > 1:
         skip(repeats, "repeating the header")
     if not kept.any():
@@ -80,10 +87,10 @@ def _drop_units(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     if len(frame) < 3 or any(map(is_value, first.values())):
         return frame
     words = [cell for name, cell in first.items() if holds_values(frame[name][1:HEAD].dropna())]
-    known = sum(bool(_UNIT.fullmatch(word)) for word in words)
+    known = sum(bool(_UNIT.fullmatch(cell)) or cell == name for name, cell in first.items())
     # "Ann, unknown, unknown" is somebody's row: it has a name, and its words are no units.
-    bare = len(words) == len(first) and len(set(words)) == len(words)
-    if words and (bare or 2 * known >= max(len(words), 3)) and frame.shape[1] > 1:
+    like_units = len(words) == len(first) or 2 * known >= max(len(words), 3)
+    if words and like_units and frame.shape[1] > 1 and not any(map(_NO_VALUE.fullmatch, words)):
         notes.append(f"Skipped a row of units below the header: {', '.join(first.values())[:60]}.")
         return frame.iloc[1:]
     return frame

@@ -22,9 +22,8 @@ def drop_totals(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """Remove them. Total is also a company, and "average" a rating, so a label is not enough."""
     labels, end = _labels(frame), len(frame) - 1
     last = filled_cells(frame.iloc[end])
-    numbers = sum(map(is_number, last.values()))
-    gaps = [name for name in filled_cells(frame.iloc[end - 1]) if name not in last]
-    if end > 2 and frame.columns[0] in gaps and numbers == len(last) > 0:
+    unlabelled = frame.columns[0] not in last and last and all(map(is_number, last.values()))
+    if end > 2 and unlabelled and frame.columns[0] in filled_cells(frame.iloc[end - 1]):
         labels[end] = ""
     if not labels or not end:
         return frame
@@ -32,17 +31,28 @@ def drop_totals(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     # A label that mostly stands on ordinary rows is a category.
     uses, sums = Counter(labels.values()), Counter(labels[i] for i in found)
     found = {i for i in found if 2 * sums[labels[i]] > uses[labels[i]]}
-    if _PLAIN.fullmatch(label := labels.get(end, "")) and numbers and end not in found:
-        alone = len(last) == numbers + 1 and gaps and "total" in label.lower()
-        misplaced = holds_values(frame[next(iter(last))][: min(end, HEAD)].dropna())
-        if uses[label] == 1 and (alone or (misplaced and label == next(iter(last.values())))):
-            found.add(end)
-        else:
-            notes.append(f"The last row, {label!r}, is kept: it does not sum up the others.")
+    # At the end, a row may be a total that has gone out of date, or of rows that are not here.
+    while end and (end in found or _PLAIN.fullmatch(labels.get(end, ""))):
+        if end not in found and not (uses[labels[end]] == 1 and _is_unlike_data(frame, end)):
+            notes.append(f"The last row, {labels[end]!r}, is kept: it does not sum up the others.")
+            break
+        found.add(end)
+        end -= 1
     if found:
         first = ", ".join(filled_cells(frame.iloc[min(found)]).values())[:60]
         notes.append(f"Skipped {wording.count(len(found), 'row')} of totals, from {first!r}.")
     return frame.drop(index=frame.index[list(found)])
+
+
+def _is_unlike_data(frame: pd.DataFrame, i: int) -> bool:
+    """Whether a row's label stands among numbers or dates, or is a "Total" beside gaps."""
+    cells = filled_cells(frame.iloc[i])
+    words = [name for name, cell in cells.items() if not is_number(cell)]
+    if not words or len(words) == len(cells):
+        return False
+    gaps = filled_cells(frame.iloc[i - 1]).keys() - cells.keys()
+    alone = len(words) == 1 and gaps and "total" in cells[words[0]].lower()
+    return bool(alone or holds_values(frame[words[0]][: min(i, HEAD)].dropna()))
 
 
 def _labels(frame: pd.DataFrame) -> dict[int, str]:
@@ -58,9 +68,10 @@ def _labels(frame: pd.DataFrame) -> dict[int, str]:
         worded = [c for c in distinct if isinstance(c, str) and len(c) < 60 and _WORD.search(c)]
         for i in np.flatnonzero(frame[name].isin(worded)).tolist():
             label = cells[i].strip()
+            at_end = all(_PLAIN.fullmatch(str(cell).strip()) for cell in cells[i : i + 9])
             if (
                 _WORD.sub("", label).strip(" :-") in groups  # "North Total"
-                or (_PLAIN.fullmatch(label) and (i == len(cells) - 1 or not _MEAN.search(label)))
+                or (_PLAIN.fullmatch(label) and (at_end or not _MEAN.search(label)))
                 or (_WORD.match(label) and frame.iloc[i].count() < frame.iloc[i - 1].count())
             ):
                 labels[i] = label

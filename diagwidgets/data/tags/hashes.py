@@ -55,7 +55,7 @@ def mixed(bits: Array) -> Array:
     return np.asarray(bits ^ (bits >> 31))
 
 
-def first_format_hash(values: list[Any]) -> str:
+def first_format_hash(values: list[Any], line_end: str) -> str:
     """A row's fingerprint in the first format: of its sorted values, target included."""
 
     def spelled(value: Any) -> str:
@@ -63,7 +63,7 @@ def first_format_hash(values: list[Any]) -> str:
             return ""
         return f"{float(value):.10g}" if isinstance(value, Real) else str(value).strip()
 
-    text = "\x1f".join(sorted(map(spelled, values)))
+    text = "\x1f".join(sorted(spelled(value).replace("\n", line_end) for value in values))
     return "r" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
 
 

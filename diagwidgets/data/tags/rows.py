@@ -86,7 +86,9 @@ class Rows:
         moved = position is None or self.place(position) is None or self.label(position) != label
         for row in [self.labelled(label)] * moved + [position]:
             i = None if row is None else self.place(row)
-            if i is not None and self._first_format(slice(i, i + 1)) == [digest]:
+            if i is not None and any(
+                self._first_format(slice(i, i + 1), end) == [digest] for end in ("\n", "\r\n", "\r")
+            ):
                 return row
         (found,) = np.nonzero(self._all_first_format == digest)
         return int(self.positions[found[0]]) if len(found) == 1 and self.frame.size else None
@@ -214,11 +216,12 @@ class Rows:
     def _labels(self) -> Array:
         return np.array([*map(hashes.text_hash, self.frame.index)], dtype=np.uint32)
 
-    def _first_format(self, part: slice) -> list[str]:
+    def _first_format(self, part: slice, line_end: str = "\n") -> list[str]:
+        """The release that wrote that format kept a file's own line ends inside its cells."""
         rows = [list(row[1:]) for row in self.frame.iloc[part].itertuples()]
         if self.target_column is None:
             rows = [[*row, y] for row, y in zip(rows, self._target.iloc[part], strict=True)]
-        return list(map(hashes.first_format_hash, rows))
+        return [hashes.first_format_hash(row, line_end) for row in rows]
 
     @cached_property
     def _all_first_format(self) -> Array:

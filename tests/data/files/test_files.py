@@ -74,6 +74,7 @@ FORMS = {
     "unlabelled totals": lambda t: csv(t) + f",,{t.price.sum()},{t['count'].sum()}\n",
     "footnote": lambda t: csv(t) + "\nSource: the shop,,,\n",
     "header repeated": lambda t: csv(t[:2]) + csv(t[2:]),
+    "header repeated, with spaces": lambda t: (csv(t[:2]) + csv(t[2:])).replace(",", " , "),
     "day first": lambda t: csv(t, date_format="%d/%m/%Y"),
     "month first": lambda t: csv(t, date_format="%m/%d/%Y"),
     "month names": lambda t: csv(t, date_format="%b %d, %Y"),

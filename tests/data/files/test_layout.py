@@ -7,14 +7,20 @@ import diagwidgets as dw
 PEOPLE = "Bob,31,80\nCy,45,72\nDi,28,61\n"
 
 
-@pytest.mark.parametrize("first", ["Ann,unknown,unknown", "Ann,refused,pending", ",tbd,tbd"])
+@pytest.mark.parametrize(
+    "first",
+    ["Ann,unknown,unknown", "Ann,refused,pending", ",tbd,tbd", "Ann,n/k,??", "Ann,ten,light"],
+)
 def test_a_first_row_with_words_for_numbers_is_data(first, save):
     frame = dw.read_table(save(f"name,age,weight\n{first}\n{PEOPLE}"))
     assert len(frame) == 4
     assert frame.age[1:].tolist() == [31, 45, 28]
 
 
-@pytest.mark.parametrize("units", [",years,kg", "text,years,kg", ",,stone", "-,[a],[st]", ",cm,cm"])
+@pytest.mark.parametrize(
+    "units",
+    [",years,kg", "text,years,kg", "name,summers,kilograms", ",,stone", "-,[a],[st]", ",cm,cm"],
+)
 def test_a_row_of_units_is_skipped(units, save):
     frame = dw.read_table(save(f"name,age,weight\n{units}\n{PEOPLE}"))
     assert frame.age.tolist() == [31, 45, 28]
@@ -37,7 +43,9 @@ def test_subtotals_are_skipped(label, sep, copies, save):
 
 
 def test_a_total_on_top_and_a_mean_below(save):
-    for text in f"Total,104,213\n{PEOPLE}", f"{PEOPLE}Total,104,213\nAverage,34.67,71\n":
+    total, mean = "Total,104,213\n", "Average,34.67,71\n"
+    ends = total + mean, mean + total, "Total,5,\n" + mean
+    for text in total + PEOPLE, *(PEOPLE + end for end in ends):
         assert dw.read_table(save(f"name,age,weight\n{text}")).age.tolist() == [31, 45, 28]
 
 

@@ -62,6 +62,14 @@ def test_the_first_format_opens_whole(data, target, lines, tags, path, opened):
     assert opened(data(), target).by_row == {0: ("new",), **tags}
 
 
+def test_the_first_format_on_a_file_with_line_breaks_in_its_cells(path, opened):
+    data = path.with_name("data.csv")
+    rows = (b'%d,"a\r\nb",%d\r\n' % (i, i % 2) for i in range(40))
+    data.write_bytes(b"x,note,y\r\n" + b"".join(rows))
+    path.write_text(FIRST_FORMAT + '2,"2","r58100cd8d041","kept"', "utf-8")
+    assert opened(data).by_row == {2: ("kept",)}
+
+
 # TAGS on FRAME, opened in LibreOffice Calc, saved as a workbook, and saved again as CSV.
 FROM_LIBREOFFICE = """\
 row,label,tag,key,fingerprint
