@@ -11,10 +11,14 @@ from diagwidgets.diagnostics.predictions import Predictions
 from diagwidgets.evaluation.intervals import Estimate
 from diagwidgets.experiment.experiment import Experiment
 from diagwidgets.models import (
+    Average,
+    BoostedTrees,
+    ChosenTerms,
     Estimator,
     FitError,
     LinearRegression,
     LogisticRegression,
+    LogTarget,
     NeuralNetwork,
 )
 
@@ -29,6 +33,9 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "AmbiguousError",
+    "Average",
+    "BoostedTrees",
+    "ChosenTerms",
     "DataError",
     "ErrorAnalysisTable",
     "Estimate",
@@ -38,6 +45,7 @@ __all__ = [
     "LambdaSlider",
     "LearningCurveExplorer",
     "LinearRegression",
+    "LogTarget",
     "LogisticRegression",
     "NeuralNetwork",
     "PRThresholdDial",

@@ -30,8 +30,17 @@ def percent(share: float) -> str:
         return "undefined"
     if 0 < share < 0.0005:
         return "<0.1%"
-    digits = 0 if 0.1 <= abs(share) <= 0.99 or share in (0, 1) else 1
+    digits = 1 if 0 < abs(share) < 0.1 or 0.99 < share < 1 else 0
     return f"{0.999 if 0.999 < share < 1 else share:.{digits}%}"
+
+
+def change(share: float) -> str:
+    """A relative change, as in "−28%", "+3.5%" or "×12"."""
+    if math.isnan(share):
+        return "undefined"
+    if share >= 9:
+        return f"×{number(1 + share)}"
+    return ("−" if share < 0 else "+") + percent(abs(share)) if abs(share) >= 0.0005 else "0%"
 
 
 def count(n: int, noun: str) -> str:

@@ -3,11 +3,19 @@
 import argparse
 import sys
 
-from benchmarks.calibration import forecasts, intervals, remedies, selection, slices, verdicts
+from benchmarks.calibration import (
+    advice,
+    forecasts,
+    intervals,
+    remedies,
+    selection,
+    slices,
+    verdicts,
+)
 
 PARTS = {
     part.__name__.rpartition(".")[2]: part
-    for part in (verdicts, forecasts, remedies, slices, intervals, selection)
+    for part in (advice, verdicts, forecasts, remedies, slices, intervals, selection)
 }
 
 

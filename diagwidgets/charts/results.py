@@ -13,12 +13,12 @@ from diagwidgets.charts.chart import Axis, Chart, Grid, Mark, Style, upright
 from diagwidgets.charts.fits import fit_picture
 from diagwidgets.charts.learning_curves import learning_curve_chart
 from diagwidgets.charts.sweeps import heat_map, sweep_chart
+from diagwidgets.diagnostics.advice import Remedies
 from diagwidgets.diagnostics.curves.decomposition import Decomposition
 from diagwidgets.diagnostics.curves.learning_curve import LearningCurve
 from diagwidgets.diagnostics.curves.sweep import Sweep
 from diagwidgets.diagnostics.final_score import Evaluation
 from diagwidgets.diagnostics.predictions import Predictions
-from diagwidgets.diagnostics.remedies.remedy import Remedies
 from diagwidgets.diagnostics.slices.search import Slices
 from diagwidgets.diagnostics.thresholds.curve import OperatingPoint, ThresholdCurve
 from diagwidgets.diagnostics.verdict.diagnosis import Diagnosis
@@ -104,10 +104,8 @@ def _(result: Slices) -> Chart:
 
 @chart_of.register
 def _(result: Remedies) -> Chart:
-    rows = [(remedy.name, remedy.change) for remedy in result if remedy.change is not None]
-    return _intervals(
-        "Remedies", f"change in {result.diagnosis.metric.label}", rows, 0, "no change"
-    )
+    rows = [(r.name, np.minimum(-100 * np.array(r.gain), 100)) for r in result if r.gain]
+    return _intervals("Remedies", "change in the error, %, up to +100", rows, 0, "no change")
 
 
 @chart_of.register

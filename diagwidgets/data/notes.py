@@ -8,7 +8,8 @@ import numpy as np
 from diagwidgets import wording
 from diagwidgets.data.columns.column import Column
 from diagwidgets.data.data import Data
-from diagwidgets.data.encoding.encoder import FEW_LEVELS, Encoder
+from diagwidgets.data.encoding.encoder import Encoder
+from diagwidgets.data.encoding.indicators import FEW_LEVELS
 from diagwidgets.data.splitting.leaks import copied_rows, giveaways
 from diagwidgets.data.splitting.split import Split
 
@@ -60,7 +61,8 @@ def encoding_notes(encoder: Encoder, columns: Sequence[Column]) -> list[str]:
     """What the encoder made of text and dates, and what it filled, pooled or dropped."""
     used = set(encoder.sources)
     unused = [column for column in columns if column.name not in used]
-    marks = [(g.source, g.aspect, name) for g in encoder.indicators for name in g.names]
+    groups = [*encoder.coded, *encoder.indicators]
+    marks = [(g.source, g.aspect, name) for g in groups for name in g.names]
     found = {
         "Read as free text, with a 0/1 feature for each common word: {}.": [
             name for name, words in encoder.vocabularies.items() if words
@@ -81,9 +83,7 @@ def encoding_notes(encoder: Encoder, columns: Sequence[Column]) -> list[str]:
     }
     notes = [text.format(wording.listing(names, 12)) for text, names in found.items() if names]
     for name in (c.name for c in columns if c.kind == "date" and c.name in used):
-        cycles = [
-            g.aspect for g in encoder.indicators if g.source == name and g.aspect != "missing"
-        ]
+        cycles = [g.aspect for g in groups if g.source == name and g.aspect != "missing"]
         notes.append(f"{name!r} holds dates, used as: {', '.join(['time', *cycles])}.")
     if encoder.degree > 1 and not encoder.numbers:
         notes.append("The degree has no effect: only dense numeric columns are raised to powers.")

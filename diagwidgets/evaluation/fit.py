@@ -1,6 +1,6 @@
 """One fit on the training rows, and its predictions for the validation rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -83,21 +83,40 @@ class Fit:
     def __repr__(self) -> str:
         rows = wording.count(len(self.setup.split.fitted), "row")
         warning = f" {UNBOUNDED}" if self.unbounded else ""
-        return f"{self.setup.model!r}, fitted on {rows}.{warning}"
+        return f"{self.setup.learner!r}, fitted on {rows}.{warning}"
 
 
 @dataclass(frozen=True, eq=False)
 class Scored(ReadOnly):
-    """Each validation row's score, in the data's order, and each fold's scores on its own rows."""
+    """Each validation row's score, in the data's order."""
 
     rows: Ints
     scores: Floats
-    training: tuple[Floats, ...]
+
+
+def _fitted(setup: Setup, fold: int, made: Fits | None = None) -> Fits:
+    """A fold's one fit, from the cache. ``made`` is that fit, if it is at hand."""
+
+    def compute() -> Fits:
+        model = setup.learner
+        known = made or model.fit_from_parts(lambda part: _fitted(setup.with_model(part), fold))
+        return known or model.fit_all(design(setup, fold).problem)
+
+    return setup.cache.get((_fitted, setup.fit_key(), fold), compute)
 
 
 @cached(Setup.fit_key)
-def _fitted(setup: Setup, fold: int) -> Fits:
-    return setup.model.fit_all(design(setup, fold).problem)
+def stopped_early(setup: Setup) -> Model | None:
+    """The model with its path setting where the first fold's validation rows gain no more.
+
+    None if the model cannot stop early. The fit is kept, so it is not made again.
+    """
+    made = design(setup, 0)
+    if (found := setup.learner.stopped_early(made.problem, made.x, made.y)) is None:
+        return None
+    model = setup.model.with_parameters(**{str(setup.model.path_setting): found[0]})
+    _fitted(replace(setup, model=model), 0, found[1])
+    return model
 
 
 def fit(setup: Setup) -> Fit:
@@ -105,22 +124,35 @@ def fit(setup: Setup) -> Fit:
     return Fit(setup, _fitted(setup, final_fold(setup)))
 
 
-def _score_fold(model: Model, made: Design, fits: Fits | None = None) -> tuple[Floats, Floats]:
-    fits = fits or model.fit_all(made.problem)
+def _score_fold(model: Model, made: Design) -> tuple[Floats, Floats]:
+    fits = model.fit_all(made.problem)
     return fits.scores(made.x, slice(None))[0], fits.scores(made.problem.x, slice(None))[0]
+
+
+@cached(Setup.fit_key)
+def _cross_validated(setup: Setup) -> list[tuple[Floats, Floats]]:
+    """Each fold's scores on its validation rows, and on its own."""
+    count = len(setup.split.folds)
+    jobs = (partial(_score_fold, setup.learner, design(setup, i)) for i in range(count))
+    return run(setup, jobs, count, "Cross-validating")
 
 
 @cached(Setup.fit_key)
 def scored(setup: Setup) -> Scored:
     """Fit each fold, and score its validation rows."""
-    folds = setup.split.folds
-    if len(folds) == 1:
-        results = [_score_fold(setup.model, design(setup, 0), _fitted(setup, 0))]
+    if len(setup.split.folds) > 1:
+        per_fold = [held for held, _ in _cross_validated(setup)]
     else:
-        jobs = (partial(_score_fold, setup.model, design(setup, i)) for i in range(len(folds)))
-        results = run(setup, jobs, len(folds), "Cross-validating")
-    rows, scores = in_data_order(setup, [validation for validation, _ in results])
-    return Scored(rows, scores, tuple(training for _, training in results))
+        per_fold = [_fitted(setup, 0).scores(design(setup, 0).x, slice(None))[0]]
+    return Scored(*in_data_order(setup, per_fold))
+
+
+@cached(Setup.fit_key)
+def training_scores(setup: Setup) -> list[Floats]:
+    """Each fold's scores on its own training rows."""
+    if len(setup.split.folds) > 1:
+        return [own for _, own in _cross_validated(setup)]
+    return [_fitted(setup, 0).scores(design(setup, 0).problem.x, slice(None))[0]]
 
 
 def in_data_order(setup: Setup, per_fold: list[Floats]) -> tuple[Ints, Floats]:
@@ -176,7 +208,7 @@ def validation_error(setup: Setup) -> float:
 
 def training_error(setup: Setup) -> float:
     """The metric on the training rows, averaged over any folds."""
-    y, pairs = setup.data.target.y, zip(setup.split.folds, scored(setup).training, strict=True)
+    y, pairs = setup.data.target.y, zip(setup.split.folds, training_scores(setup), strict=True)
     return float(
         np.mean([setup.metric(y[fold.train], s, setup.default_threshold) for fold, s in pairs])
     )

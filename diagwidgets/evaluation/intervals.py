@@ -77,6 +77,21 @@ def mean_interval(values: Floats, level: float = 0.95) -> Estimate:
     return Estimate(mean, mean - reach, mean + reach)
 
 
+def gain_interval(gains: Floats, level: float = 0.95) -> Estimate:
+    """Student's interval for the mean of paired differences, shifted for their skew.
+
+    A few very large gains widen it upwards, and say little against the gain. The shift is the
+    first term of the Cornish–Fisher expansion, and comes close to a bootstrap's percentiles.
+    """
+    plain, error = mean_interval(gains, level), standard_error(gains)
+    if not error > 0:
+        return plain
+    skew = float(np.sum(((gains - plain.value) / (error * len(gains))) ** 3))  # of the mean
+    reach = min((plain.high - plain.value) / error, 3.0)
+    shift = error * skew * (reach**2 - 1) / 6
+    return Estimate(plain.value, plain.low + shift, plain.high + shift)
+
+
 def loss_interval(losses: Floats) -> Estimate:
     """The 95% interval for a mean of losses, which have a floor at 0 and one long tail.
 

@@ -1,7 +1,7 @@
 """From a Setup to the matrices that its model is fitted and scored on."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from diagwidgets.data.splitting.shuffles import generator, one_of_each_first, sh
 from diagwidgets.data.splitting.split import Fold
 from diagwidgets.data.table import Table
 from diagwidgets.evaluation.setup import Setup, cached
-from diagwidgets.models.model import Problem
+from diagwidgets.models.model import Problem, SideBySide
 from diagwidgets.models.tuning import Size
 
 FINAL = -1  # as a fold number: the fit that the test rows score
@@ -48,13 +48,31 @@ def _learned(setup: Setup, fold: int) -> tuple[Encoder, dict[Any, Matrix]]:
     return learn_encoder(columns, setup.data.table.sparse, fold_rows(setup, fold).train, setup.text)
 
 
+@cached(lambda setup: (setup.features_key(), setup.model.features))
 def encoder(setup: Setup, fold: int) -> Encoder:
-    """The encoding learned from a fold's training rows."""
-    return replace(_learned(setup, fold)[0], degree=setup.model.features.degree)
+    """The encoding learned from a fold's training rows, in the form that the model wants."""
+    data, rows = setup.data, fold_rows(setup, fold).train
+    plain = _learned(setup, fold)[0]
+    return plain.adapted(setup.model.features, data.columns, data.table.sparse, rows)
+
+
+def parts(setup: Setup) -> list[Setup]:
+    """A Setup for each model that this one is made of; none for most models."""
+    return [setup.with_model(part) for part in setup.model.parts]
+
+
+def leaves(setup: Setup) -> list[Setup]:
+    """A Setup for each form of features that the model needs."""
+    return [leaf for part in parts(setup) for leaf in leaves(part)] or [setup]
 
 
 def check(setup: Setup) -> None:
     """Refuse a Setup that has no features or is past the limits, without building anything."""
+    for leaf in leaves(setup):
+        _check(leaf)
+
+
+def _check(setup: Setup) -> None:
     if setup.raw:
         if setup.model.features.texts and len(names := raw_columns(setup)) != 1:
             raise DataError(
@@ -79,10 +97,24 @@ def matrix(
     new: tuple[Table, Mapping[Any, Column]] | None = None,
 ) -> Matrix:
     """What the model is given for these rows of the data, or of a ``new`` table."""
+    if own := parts(setup):
+        return _side_by_side(own, fold, [matrix(part, fold, rows, new) for part in own])
     table, columns = new or (setup.data.table, setup.data.columns)
     if setup.raw:
         return _raw(setup, table.take(rows))
     return encoder(setup, fold).encode(columns, table.sparse, rows)
+
+
+def _side_by_side(own: list[Setup], fold: int, matrices: list[Matrix]) -> SideBySide:
+    return SideBySide(tuple(matrices), tuple(_layout(part, fold) for part in own))
+
+
+def _layout(setup: Setup, fold: int) -> tuple[int, tuple[int, ...]]:
+    """A Problem's ``scaled`` and ``levels``."""
+    if setup.raw or setup.model.parts:
+        return 0, ()
+    found = encoder(setup, fold)
+    return found.scaled, tuple(len(group.names) for group in found.coded)
 
 
 def raw_columns(setup: Setup) -> list[Any]:
@@ -111,6 +143,8 @@ def size_of(setup: Setup) -> Size:
 
 def matrix_key(setup: Setup) -> Hashable:
     """What decides the matrices."""
+    if own := parts(setup):
+        return tuple(map(matrix_key, own))
     return setup.features_key(), setup.model.features, setup.raw and tuple(raw_columns(setup))
 
 
@@ -118,15 +152,19 @@ def matrix_key(setup: Setup) -> Hashable:
 def design(setup: Setup, fold: int) -> Design:
     """A fold's matrices."""
     data, (train, validation) = setup.data, fold_rows(setup, fold)
-    if setup.raw:
-        x, scaled = matrix(setup, fold, train), 0
+    if own := parts(setup):
+        made = [design(part, fold) for part in own]
+        x = _side_by_side(own, fold, [each.problem.x for each in made])
+        held = _side_by_side(own, fold, [each.x for each in made])
+    elif setup.raw:
+        x, held = matrix(setup, fold, train), matrix(setup, fold, validation)
     else:
-        found = encoder(setup, fold)
-        x = found.encode(data.columns, data.table.sparse, train, _learned(setup, fold)[1])
-        scaled = found.scaled
-    y = data.target.y
-    problem = Problem(x, y[train], scaled, data.target.classes, setup.seed)
-    return Design(problem, matrix(setup, fold, validation), y[validation])
+        known = _learned(setup, fold)[1]
+        x = encoder(setup, fold).encode(data.columns, data.table.sparse, train, known)
+        held = matrix(setup, fold, validation)
+    y, (scaled, levels) = data.target.y, _layout(setup, fold)
+    problem = Problem(x, y[train], scaled, data.target.classes, setup.seed, levels)
+    return Design(problem, held, y[validation])
 
 
 def orders(setup: Setup, rows: Ints, repeats: int, *purpose: int) -> Ints:

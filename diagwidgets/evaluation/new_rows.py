@@ -9,7 +9,7 @@ import pandas as pd
 from diagwidgets.data.columns.column import Column
 from diagwidgets.data.errors import DataError
 from diagwidgets.data.table import Table, as_table
-from diagwidgets.evaluation.matrices import raw_columns
+from diagwidgets.evaluation.matrices import leaves, raw_columns
 from diagwidgets.evaluation.setup import Setup
 
 
@@ -27,7 +27,8 @@ def read_rows(setup: Setup, rows: Any) -> tuple[Table, Mapping[Any, Column]]:
         if table.sparse.shape[1] != (width := data.table.sparse.shape[1]):
             raise DataError(f"Expected {width:,} columns; got {table.sparse.shape[1]:,}.")
         return table, {}
-    needed = raw_columns(setup) if setup.raw else list(setup.columns)
+    forms = leaves(setup)
+    needed = max((raw_columns(f) if f.raw else list(f.columns) for f in forms), key=len)
     if table.form == "frame":
         frame = table.frame[[table.find(name, "a feature") for name in needed]]
         frame = frame.set_axis(needed, axis=1)
@@ -38,5 +39,5 @@ def read_rows(setup: Setup, rows: Any) -> tuple[Table, Mapping[Any, Column]]:
         if names is None:
             raise DataError(f"Expected rows × {len(needed)} columns; got {table.frame.shape}.")
         frame = table.frame.set_axis(names, axis=1)
-    typed = [] if setup.raw else needed
+    typed = () if all(form.raw for form in forms) else setup.columns
     return Table(frame), {c: data.columns[c].read(frame[c], data.table.frame[c]) for c in typed}

@@ -17,7 +17,8 @@ from diagwidgets.data.splitting.split import Split
 from diagwidgets.datasets import Dataset
 from diagwidgets.evaluation.cache import Cache
 from diagwidgets.evaluation.metrics import METRICS, Metric, find_metric
-from diagwidgets.models import as_model
+from diagwidgets.models import LogTarget, as_model
+from diagwidgets.models.combined.log_target import log_shift
 from diagwidgets.models.model import Model
 
 P = ParamSpec("P")
@@ -36,11 +37,21 @@ class Setup:
     cache: Cache = field(compare=False)
     metric: Metric = METRICS["half_mse"]
     text: TextOptions = field(default_factory=TextOptions)
+    log_target: bool = False
     target_error: float | None = None
     seed: int = 0
     chosen_metric: Any = field(default=None, compare=False)  # None: the model's default
     n_jobs: int | None = field(default=None, compare=False)
     dataset: Dataset | None = field(default=None, compare=False)
+
+    @property
+    def learner(self) -> Model:
+        """What is fitted: the model, on the logarithm of the target if ``log_target`` says so."""
+        return LogTarget(self.model) if self.log_target else self.model
+
+    def with_model(self, model: Model) -> "Setup":
+        """The same data, features and metric for another model, with no log target."""
+        return replace(self, model=model, log_target=False)
 
     def features_key(self) -> Hashable:
         """What decides the encoding."""
@@ -48,7 +59,7 @@ class Setup:
 
     def fit_key(self) -> Hashable:
         """What decides a fit."""
-        return self.features_key(), self.model
+        return self.features_key(), self.learner
 
     def score_key(self) -> Hashable:
         """What decides a fit's score."""
@@ -71,7 +82,12 @@ class Setup:
 
     def settings(self) -> dict[str, Any]:
         """Every setting that ``changed`` takes, with its value."""
-        own = {"model": self.model, "metric": self.chosen_metric, "columns": self.columns}
+        own: dict[str, Any] = {
+            "model": self.model,
+            "metric": self.chosen_metric,
+            "columns": self.columns,
+        }
+        own |= {} if self.data.target.classes else {"log_target": self.log_target}
         text = vars(self.text) if self.has_text and not self.raw else {}
         # Ours come last, and win: a Pipeline may have a step called "model".
         return self.model.parameters() | text | own | {"target_error": self.target_error}
@@ -83,6 +99,8 @@ class Setup:
             new = replace(new, model=as_model(changes.pop("model"), self.data.target.task))
         if "columns" in changes:
             new = replace(new, columns=_columns(self.data, changes.pop("columns")))
+        if "log_target" in changes:
+            new = replace(new, log_target=_log_target(self, changes.pop("log_target")))
         known = new.settings()
         for name in changes.keys() - known.keys():
             if name in TEXT_OPTIONS:
@@ -143,6 +161,16 @@ def _columns(data: Data, given: Any) -> tuple[Any, ...]:
     if not names:
         raise DataError("columns= is empty. Name at least one feature.")
     return tuple(name for name in data.usable if name in names)
+
+
+def _log_target(setup: Setup, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"log_target must be True or False; got {value!r}.")
+    if value and setup.data.target.classes:
+        raise ValueError("log_target is for regression, and this target holds classes.")
+    if value:
+        log_shift(setup.data.target.y[setup.split.fitted])  # refuses a negative value
+    return bool(value)
 
 
 def _target_error(value: Any) -> float | None:

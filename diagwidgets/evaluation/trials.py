@@ -13,7 +13,7 @@ from diagwidgets.arrays import Array, Bools, Floats, Ints, Matrix, take_rows
 from diagwidgets.evaluation.matrices import Design
 from diagwidgets.evaluation.metrics import Metric
 from diagwidgets.evaluation.setup import Setup
-from diagwidgets.models.model import FitError, Fits, Model, Part, Problem, Subsets
+from diagwidgets.models.model import FitError, Fits, Model, Problem, Subsets
 from diagwidgets.models.solvers.ridge import condense
 from diagwidgets.progress import steps
 
@@ -176,7 +176,7 @@ def jobs_of(trial: Trial) -> Iterator[tuple[Cell, Trial]]:
         for r, order in enumerate(subsets.orders[:1] if once else subsets.orders):
             job = replace(
                 trial,
-                design=replace(trial.design, problem=_part(problem, order[:size])),
+                design=replace(trial.design, problem=problem.take(order[:size])),
                 subsets=Subsets.whole(size),
                 probe=trial.probe if r == 0 else None,
                 matched=None if held is None else held[r : r + 1],
@@ -200,16 +200,9 @@ def with_kept_fits(setup: Setup, trial: Trial, key: Hashable) -> Trial:
     return replace(trial, fits=setup.cache.get((Trial, setup.fit_key(), key), fit))
 
 
-def _part(problem: Problem, rows: Ints) -> Problem:
-    """One subset as a problem of its own, so that a job carries only the rows that it needs."""
-    rows = np.sort(rows)
-    part = replace(problem, x=take_rows(problem.x, rows), y=problem.y[rows])
-    return Part(**vars(part)) if len(rows) < len(problem.y) else part
-
-
 def subset_scores(setup: Setup, problem: Problem, subsets: Subsets, x: Matrix) -> Floats:
     """Each subset's fit, scoring the rows of x: sizes × repeats × rows (× classes)."""
-    model, shape = setup.model, (len(subsets.sizes), len(subsets.orders))
+    model, shape = setup.learner, (len(subsets.sizes), len(subsets.orders))
     made = Design(problem, x, problem.y[:0])
     trial = Trial(model, made, subsets, [model.path_value], setup.metric, setup.default_threshold)
     jobs = (job.scores for _, job in jobs_of(trial))

@@ -1,5 +1,6 @@
 """The one mutable object: it holds a snapshot, and every diagnostic is a method of it."""
 
+import itertools
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,18 +8,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from diagwidgets.diagnostics.advice import Remedies, try_remedies
 from diagwidgets.diagnostics.curves.decomposition import Decomposition, decompose
 from diagwidgets.diagnostics.curves.learning_curve import LearningCurve, learning_curve
 from diagwidgets.diagnostics.curves.sweep import Sweep, sweep
 from diagwidgets.diagnostics.final_score import Evaluation, evaluate
 from diagwidgets.diagnostics.predictions import Predictions
-from diagwidgets.diagnostics.remedies.remedy import Remedies, try_remedies
+from diagwidgets.diagnostics.remedies.improvement import Improvement
+from diagwidgets.diagnostics.remedies.measure import measured
 from diagwidgets.diagnostics.verdict.diagnosis import Diagnosis, diagnose
-from diagwidgets.evaluation.fit import Fit, fit
+from diagwidgets.evaluation.fit import Fit, fit, validation_error
 from diagwidgets.evaluation.setup import Setup
 from diagwidgets.experiment.inputs import first_snapshot
 from diagwidgets.experiment.state import ExperimentState
-from diagwidgets.progress import checkpoint
+from diagwidgets.progress import checkpoint, steps
 
 
 class Experiment(ExperimentState):
@@ -197,7 +200,7 @@ class Experiment(ExperimentState):
         return diagnose(self.setup)
 
     def try_remedies(self) -> Remedies:
-        """Run each classic remedy, and list them by measured effect.
+        """Run each remedy, and list them by measured effect.
 
         Returns
         -------
@@ -219,7 +222,38 @@ class Experiment(ExperimentState):
     def _apply_remedy(self, measured_on: Setup, found: Remedies, /, **settings: Any) -> None:
         remedy = next(remedy for remedy in found if remedy.settings == settings)
         still_true = measured_on.score_key() == self.setup.score_key()
-        self.change(settings, reason=remedy.name, gain=remedy.change if still_true else None)
+        self.change(settings, reason=remedy.name, gain=remedy.gain if still_true else None)
+
+    def improve(self) -> Improvement:
+        """Apply the best remedy, again and again, until none helps. It reads no test row.
+
+        Each remedy becomes a step in ``history``, with its reason and gain, so ``go_back`` undoes
+        it. An interrupt keeps the steps that were finished.
+
+        Returns
+        -------
+        Improvement
+            The remedies that were applied, in order.
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> exp = dw.Experiment(dw.datasets.noisy_curve())
+        >>> steps = exp.improve()
+        >>> len(exp.history) == 1 + len(steps) > 1
+        True
+        """
+        start, applied = self.setup, []
+        for _ in steps(itertools.count(), "Improving", 3):  # each gains over 1%, so they run out
+            setup = self.setup
+            best = measured(setup)[0]
+            if not best.promising:
+                break
+            checkpoint()
+            if self.setup.score_key() == setup.score_key():  # else a widget has changed it since
+                self.change(best.settings, reason=best.name, gain=best.gain)
+                applied.append(best)
+        return Improvement(start.metric, validation_error(start), tuple(applied))
 
     def decompose(self, repeats: int | None = None) -> Decomposition:
         """For regression, split the squared error into bias², variance and noise.

@@ -1,5 +1,6 @@
 """The settings that were tried, in order, as one immutable value."""
 
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
@@ -26,7 +27,7 @@ class Step:
     reason : str
         Why it was taken, such as a remedy's name; empty if no reason was given.
     gain : Estimate or None
-        The new validation metric minus the old, if that was measured beforehand.
+        The share of the validation error that it removed, if that was measured beforehand.
     """
 
     setup: Setup
@@ -37,7 +38,7 @@ class Step:
 
     def __repr__(self) -> str:
         text = f"{self.reason}: {self.change}" if self.reason else self.change
-        return text if self.gain is None else f"{text}, change {self.gain}"
+        return text if self.gain is None else f"{text}, error {wording.change(-self.gain.value)}"
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ class History:
                 for s in self.steps
             ],
             columns=["change", "metric", "validation", "threshold", "reason"],
-        )
+        ).assign(gain=[step.gain.value if step.gain else math.nan for step in self.steps])
         binary = self.now.setup.data.target.task == "binary"
         return frame if binary else frame.drop(columns="threshold")
 

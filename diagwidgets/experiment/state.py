@@ -110,6 +110,12 @@ class ExperimentState(Store[ExperimentSnapshot]):
             The penalty λ. For your own estimator, its ``param``.
         degree : int
             The highest power of the numeric columns, for linear and logistic regression.
+        knots : int
+            How many places each number may bend at, for the same models.
+        rounds, leaves, learning_rate
+            For boosted trees: how many trees, how large, and what share of each is added.
+        log_target : bool
+            For regression, fit the logarithm of the target. Errors stay in the target's units.
         hidden : tuple of int
             A network's layer sizes; or set ``width`` and ``layers``, each an int.
         metric : str or callable
@@ -126,6 +132,8 @@ class ExperimentState(Store[ExperimentSnapshot]):
             How many words of a text column become features.
         lowercase, stop_words, stem, unmask : bool
             Fold case, drop stop words, cut words to their stems, and undo disguised spellings.
+        word_pairs, characters, tfidf : bool
+            Also count pairs of words, and pieces of words; weigh words by their rarity.
         **settings
             Any other parameter of the model, by its own name.
 

@@ -55,7 +55,7 @@ class Store(Generic[S]):
         reason : str, optional
             Why the step is taken.
         gain : Estimate, optional
-            Its measured effect: the new validation metric minus the old.
+            The share of the validation error that it was measured to remove.
         drag : hashable, optional
             Changes in a row that have the same ``drag`` make one step.
 

@@ -26,7 +26,7 @@ templates = Environment(
     auto_reload=False,
 )
 templates.filters.update(number=wording.number, percent=wording.percent, colour=colour, repr=repr)
-templates.filters.update(counted=wording.count)
+templates.filters.update(counted=wording.count, change=wording.change)
 templates.globals.update(SQUARE=SQUARE, INFINITY=float("inf"))
 
 

@@ -1,4 +1,4 @@
-"""Linear and logistic regression, with polynomial terms and a penalty λ."""
+"""Linear and logistic regression, with polynomial terms, bends and a penalty λ."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -50,26 +50,46 @@ class LinearFits(Fits):
         return as_scores(z.reshape(*weights.shape[:2], -1), self.classify)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Polynomial(Model):
     """What linear and logistic regression share."""
 
     degree: int = 1
     lam: float = 1.0
+    knots: int = 0
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "degree", checked_count(self.degree, "degree", 30))
         object.__setattr__(self, "lam", checked_lam(self.lam))
+        object.__setattr__(self, "knots", checked_count(self.knots, "knots", 50, least=0))
+
+    def __repr__(self) -> str:
+        knots = f", knots={self.knots}" * bool(self.knots)
+        return f"{type(self).__name__}(degree={self.degree}, lam={self.lam!r}{knots})"
 
     @property
     def knobs(self) -> dict[str, Knob]:
-        """λ and the degree."""
-        return super().knobs | {"degree": Knob("degree", tuple(range(1, 13)), "low")}
+        """λ, the degree and the knots."""
+        return super().knobs | {
+            "degree": Knob("degree", tuple(range(1, 13)), "low"),
+            "knots": Knob("knots", (0, 1, 2, 3, 5, 8, 12, 20), "low"),
+        }
 
     @property
     def features(self) -> Features:
-        """Powers and cross terms up to the degree."""
-        return Features(self.degree)
+        """Powers and cross terms up to the degree, and any bends."""
+        return Features(self.degree, self.knots)
+
+    @property
+    def tame(self) -> bool:
+        """Powers are not, unless bends hold the numbers to the training range."""
+        return self.degree == 1 or self.knots > 0
+
+    @property
+    def summary(self) -> str:
+        """See ``Model.summary``."""
+        shape = "a linear model" if self.degree == 1 else f"a polynomial of degree {self.degree}"
+        return shape + " with bends" * bool(self.knots)
 
     @property
     def has_coefficients(self) -> bool:
@@ -82,19 +102,19 @@ class Polynomial(Model):
         return "linear"
 
     def stops(self, name: str, size: Size) -> tuple[Any, ...]:
-        """Only the degrees whose terms are few enough."""
+        """Only the degrees and knots whose terms are few enough."""
         values, most = super().stops(name, size), min(_QUICK_TERMS, 5e7 / size.rows)
+        if name == "knots":
+            return tuple(k for k in values if k == 0 or 0 < (k + 3) * size.numbers <= most)
         if name != "degree":
             return values
         return tuple(d for d in values if d == 1 or 0 < count_terms(size.numbers, d) <= most)
 
     def simplifications(self) -> Options:
-        """Lower degrees."""
-        return [
-            {"degree": d}
-            for d in sorted({self.degree - 1, self.degree // 2, self.degree // 4})
-            if d
-        ]
+        """Lower degrees, and fewer knots."""
+        degrees = sorted({self.degree - 1, self.degree // 2, self.degree // 4} - {0})
+        knots = sorted({0, self.knots // 2} - {self.knots})
+        return [{"degree": degree} for degree in degrees] + [{"knots": k} for k in knots]
 
     def _polynomial_terms(self, size: Size) -> Move:
         """The next degrees that are quick enough to fit."""
@@ -108,6 +128,18 @@ class Polynomial(Model):
         terms = count_terms(size.numbers, degrees[0])
         excuse = f"degree {degrees[0]} has {terms:,} terms; to try it, use update(degree=...)"
         return Move("polynomial terms", BIAS, options, excuse)
+
+    def affordable_repeats(self, problem: Problem) -> float:
+        """A repeat of least squares costs one Gram matrix, and a solve for each size.
+
+        A logistic one costs some dozens of passes over the cells.
+        """
+        (m, n), dense = problem.x.shape, isinstance(problem.x, np.ndarray)
+        if problem.classes:
+            return float(1.1e6 / (max(problem.x.size, 1) * problem.outputs * (1 if dense else 5)))
+        if not dense:
+            return float(2e5 / max(problem.x.nnz, 1))
+        return float(2.5e9 / (m * (n + 10) ** 2 + 10 * min(m, n) ** 3))
 
     def curves_at_once(self, weights: int) -> int:
         """As many as memory allows: the λ share most of their work."""
@@ -159,14 +191,25 @@ def _sparse_ridge(problem: Problem, subsets: Subsets, lams: Floats) -> Floats:
     return weights
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class LinearRegression(Polynomial):
     """Least squares with a ridge penalty: J + λ/2m · Σθ², as scikit-learn's ``Ridge(alpha=λ)``.
 
     Parameters
     ----------
-    degree : the highest power and cross term of the numeric columns.
-    lam : the penalty λ, 0 or more.
+    degree : int, default 1
+        The highest power and cross term of the numeric columns.
+    lam : float, default 1.0
+        The penalty λ, 0 or more.
+    knots : int, default 0
+        How many places each number may bend at. With bends, predictions stay level outside the
+        range of the training rows.
+
+    Examples
+    --------
+    >>> cars = dw.datasets.auto_mpg().only("horsepower")
+    >>> dw.Experiment(cars, model=dw.LinearRegression(knots=3)).fit()
+    LinearRegression(degree=1, lam=1.0, knots=3), fitted on 235 rows.
     """
 
     def curve_sizes(self, rows: int, classes: int) -> tuple[int, int]:
@@ -183,15 +226,8 @@ class LinearRegression(Polynomial):
         """Regression only."""
         return False
 
-    def affordable_repeats(self, problem: Problem) -> float:
-        """A repeat costs one Gram matrix, and a solve for each size."""
-        m, n = problem.x.shape
-        if not isinstance(problem.x, np.ndarray):
-            return float(2e5 / max(problem.x.nnz, 1))
-        return float(2.5e9 / (m * (n + 10) ** 2 + 10 * min(m, n) ** 3))
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class LogisticRegression(Polynomial):
     """Log loss with a ridge penalty, as scikit-learn's ``LogisticRegression(C=1/λ)``.
 
@@ -199,16 +235,21 @@ class LogisticRegression(Polynomial):
 
     Parameters
     ----------
-    degree : the highest power and cross term of the numeric columns.
-    lam : the penalty λ, 0 or more.
+    degree : int, default 1
+        The highest power and cross term of the numeric columns.
+    lam : float, default 1.0
+        The penalty λ, 0 or more.
+    knots : int, default 0
+        How many places each number may bend at. With bends, predictions stay level outside the
+        range of the training rows.
+
+    Examples
+    --------
+    >>> dw.Experiment(dw.datasets.wdbc(), model=dw.LogisticRegression(lam=3)).fit()
+    LogisticRegression(degree=1, lam=3.0), fitted on 341 rows.
     """
 
     @property
     def classifies(self) -> bool:
         """Classification only."""
         return True
-
-    def affordable_repeats(self, problem: Problem) -> float:
-        """A repeat costs some dozens of passes over the cells."""
-        per_cell = 1 if isinstance(problem.x, np.ndarray) else 5
-        return float(1.1e6 / (max(problem.x.size, 1) * problem.outputs * per_cell))

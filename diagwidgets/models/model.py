@@ -1,14 +1,16 @@
 """What every model takes, gives and offers to tune."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
 from diagwidgets import wording
-from diagwidgets.arrays import Array, Bools, Floats, Ints, Matrix
+from diagwidgets.arrays import Array, Bools, Floats, Ints, Matrix, take_rows
 from diagwidgets.data.encoding.features import Features
 from diagwidgets.data.limits import check_size
 from diagwidgets.models.tuning import (
@@ -24,14 +26,52 @@ from diagwidgets.models.tuning import (
 
 
 @dataclass(frozen=True, eq=False)
+class SideBySide:
+    """The same rows in the form that each of a model's ``parts`` wants, to be cut as one matrix."""
+
+    matrices: tuple[Matrix, ...]
+    layouts: tuple[tuple[int, tuple[int, ...]], ...]  # each one's ``scaled`` and ``levels``
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The rows, and the columns of all."""
+        return self.matrices[0].shape[0], sum(math.prod(x.shape[1:]) for x in self.matrices)
+
+    def __getitem__(self, rows: Any) -> Self:
+        return replace(self, matrices=tuple(take_rows(x, rows) for x in self.matrices))
+
+
+def stack_rows(top: Matrix, bottom: Matrix) -> Matrix:
+    """The rows of two dense matrices of one form."""
+    if isinstance(top, SideBySide):
+        return replace(top, matrices=tuple(map(stack_rows, top.matrices, bottom.matrices)))
+    return pd.concat([top, bottom]) if hasattr(top, "iloc") else np.vstack([top, bottom])
+
+
+@dataclass(frozen=True, eq=False)
 class Problem:
-    """Rows to fit: x is rows × columns, of which the first ``scaled`` are numeric."""
+    """Rows to fit: x is rows × columns, of which the first ``scaled`` are numeric.
+
+    The next columns hold codes, from 0 to each number in ``levels``; −1 is an unknown level.
+    """
 
     x: Matrix
     y: Array  # floats, or positions in classes
     scaled: int
     classes: tuple[Any, ...] = ()  # empty for regression
     seed: int = 0
+    levels: tuple[int, ...] = ()
+
+    def take(self, rows: Ints) -> "Problem":
+        """Some of the rows, in the data's order, as a problem of their own."""
+        rows = np.sort(rows)
+        part = replace(self, x=take_rows(self.x, rows), y=self.y[rows])
+        return Part(**vars(part)) if len(rows) < len(self.y) else part
+
+    def part(self, i: int) -> Self:
+        """The problem as one of a model's ``parts`` sees it. x is ``SideBySide``."""
+        scaled, levels = self.x.layouts[i]
+        return replace(self, x=self.x.matrices[i], scaled=scaled, levels=levels)
 
     @property
     def outputs(self) -> int:
@@ -135,6 +175,18 @@ class Model(ABC):
         """One fit, on every row."""
         return self.fit(problem, Subsets.whole(len(problem.y)), [self.path_value])
 
+    def fit_from_parts(self, fit_part: Callable[["Model"], Fits]) -> Fits | None:
+        """``fit_all``, if it can be put together from fits of the ``parts``, which may be known."""
+        return None
+
+    def stopped_early(self, problem: Problem, x: Matrix, y: Array) -> tuple[Any, Fits] | None:
+        """If it can, fit along the path while rows x and y gain: the best value, and its fit."""
+        return None
+
+    def is_quick(self, problem: Problem) -> bool:
+        """Whether a dozen fits take under about a second, from the sizes alone."""
+        return self.affordable_repeats(problem) >= 3
+
     @property
     def fits_together(self) -> bool:
         """Whether many subsets are best fitted in one call. If not, each is a job for joblib."""
@@ -157,6 +209,16 @@ class Model(ABC):
     def features(self) -> Features:
         """The form in which it wants its features."""
         return Features()
+
+    @property
+    def parts(self) -> tuple["Model", ...]:
+        """The models that it is made of, if each needs features of its own."""
+        return ()
+
+    @property
+    def tame(self) -> bool:
+        """Whether its predictions grow no faster than a straight line outside the training rows."""
+        return True
 
     def asks_for(self, names: Sequence[Any]) -> set[Any]:
         """Those of these columns that it names, and so cannot do without."""
@@ -222,7 +284,11 @@ class Model(ABC):
                 yield Move(name, fixes, [], excuse)
             else:
                 options = [{"lam": lam} for lam in dict.fromkeys(self._lams_to_try(way))]
-                yield Move(name, fixes, options, f"{self.label('lam')} can go no further")
+                yield Move(name, fixes, options, f"{self.label('lam')} can go no further", True)
+
+    def averaged(self) -> tuple["Model", ...]:
+        """The models that it brings to an ``Average``: itself, unless it is one."""
+        return (self,)
 
     def simplifications(self) -> Options:
         """Parameters that would give it fewer features."""
@@ -243,6 +309,16 @@ class Model(ABC):
     def kind(self) -> str:
         """What sort of model it is, whatever its parameters."""
         return type(self).__name__
+
+    @property
+    def summary(self) -> str:
+        """What it is in a few words, for the middle of a sentence."""
+        return self.kind
+
+    @property
+    def tuned(self) -> str:
+        """The value of the setting that it is tuned along, in words."""
+        return self.describe({self.path_setting: self.path_value} if self.path_setting else {})
 
     def label(self, name: str) -> str:
         """What a parameter is called on screen: λ, or an estimator's own name for it."""

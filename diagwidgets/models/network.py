@@ -62,8 +62,17 @@ class NeuralNetwork(Model):
 
     Parameters
     ----------
-    hidden : the number of units in each hidden layer.
-    lam : the penalty λ, 0 or more.
+    hidden : tuple of int, default (16,)
+        The number of units in each hidden layer.
+    lam : float, default 1.0
+        The penalty λ, 0 or more.
+
+    Examples
+    --------
+    >>> exp = dw.Experiment(dw.datasets.shapes("moons"), model=dw.NeuralNetwork((8,)))
+    >>> exp.update(layers=2)
+    >>> exp.model
+    NeuralNetwork(hidden=(8, 8), lam=1.0)
     """
 
     hidden: tuple[int, ...] = (16,)
@@ -90,6 +99,11 @@ class NeuralNetwork(Model):
     def kind(self) -> str:
         """See ``Model.kind``."""
         return "network"
+
+    @property
+    def summary(self) -> str:
+        """See ``Model.summary``."""
+        return f"a network of {sum(self.hidden)} units"
 
     def simpler_end(self, name: str) -> str | None:
         """Fewer units are simpler."""

@@ -40,6 +40,7 @@ class Move(NamedTuple):
     fixes: str
     options: Options
     excuse: str = ""
+    escalates: bool = False  # each option goes further than the last
 
 
 def flexibility(values: Sequence[Any], simpler: str | None) -> Floats:

@@ -14,13 +14,13 @@ from diagwidgets.charts.learning_curves import learning_curve_chart
 from diagwidgets.charts.results import class_confusion
 from diagwidgets.charts.still import png
 from diagwidgets.charts.sweeps import sweep_chart
+from diagwidgets.diagnostics.advice import try_remedies
 from diagwidgets.diagnostics.curves.learning_curve import learning_curve
 from diagwidgets.diagnostics.curves.stops import stops
 from diagwidgets.diagnostics.curves.sweep import sweep
 from diagwidgets.diagnostics.final_score import Evaluation
 from diagwidgets.diagnostics.mistakes.tally import tally
 from diagwidgets.diagnostics.predictions import Predictions
-from diagwidgets.diagnostics.remedies.remedy import try_remedies
 from diagwidgets.diagnostics.verdict.diagnosis import diagnose
 from diagwidgets.evaluation.setup import Setup
 from diagwidgets.html.render import STYLE, render

@@ -15,10 +15,10 @@ from diagwidgets import progress
 
 TARGETS = {"adult": "income", "mammography": "calcification", "sms_spam": "label"}
 VERDICTS = {
-    "ames": "high variance",
+    "ames": "both",
     "penguins": "high bias",
     "digits": "high variance",
-    "adult": "good fit",
+    "adult": "high bias",
     "mammography": "high bias",
     "sms_spam": "high variance",
 }
@@ -143,7 +143,8 @@ def loaded(): return {name.split(".")[0] for name in sys.modules} - sys.stdlib_m
 before = loaded()
 import diagwidgets as dw
 print(*sorted(name for name in loaded() - before if name[0] != "_"))
-dw.Experiment(dw.datasets.penguins()).diagnose()
+exp = dw.Experiment(dw.datasets.penguins())
+exp.learning_curve(), exp.sweep(lam=[1, 2]), exp.evaluate()
 print(*loaded())
 """
     done = subprocess.run(

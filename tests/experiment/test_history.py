@@ -81,7 +81,7 @@ def test_a_remedy_is_a_step_with_its_name_and_gain(exp):
     remedy = exp.try_remedies()["polynomial terms"]
     remedy.apply()
     step = pickle.loads(pickle.dumps(exp)).history[-1]
-    assert (step.reason, step.gain) == ("polynomial terms", remedy.change)
+    assert (step.reason, step.gain) == ("polynomial terms", remedy.gain)
 
 
 def test_margins_and_probabilities_each_keep_their_own_threshold(exp):

@@ -58,8 +58,17 @@ def pipeline():
 
 @pytest.mark.parametrize(
     "model",
-    [RandomForestClassifier(5, random_state=0), SVC(), pipeline(), dw.NeuralNetwork((4,))],
-    ids=["forest", "svc", "pipeline", "network"],
+    [
+        RandomForestClassifier(5, random_state=0),
+        SVC(),
+        pipeline(),
+        dw.NeuralNetwork((4,)),
+        dw.BoostedTrees(8),
+        dw.Average(
+            dw.BoostedTrees(8, base=dw.LogisticRegression()), dw.LogisticRegression(knots=2)
+        ),
+    ],
+    ids=["forest", "svc", "pipeline", "network", "trees", "mean"],
 )
 @pytest.mark.parametrize("target", ["species", "sex"])
 def test_any_model_works_in_all_four(model, target):

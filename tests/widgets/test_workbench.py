@@ -69,3 +69,17 @@ def test_tabs_that_do_not_apply_or_are_hidden_are_absent(cars):
     bench = dw.Workbench(cars, controls={"test": "hidden"}, tab="data")
     tabs = [tab["data-key"] for tab in page(bench).select("[role=tab]")]
     assert tabs == ["data", "curve", "lambda", "errors", "remedies", "history"]
+
+
+def test_the_improve_button_takes_steps_and_then_goes_away():
+    bench = dw.Workbench(dw.datasets.auto_mpg(), tab="remedies")
+    assert page(bench).select("[data-act=improve]")
+    act(bench, "improve")
+    history = bench.history
+    assert history["validation"].iloc[-1] < 0.7 * history["validation"][0]
+    assert history["reason"][1] in page(bench).select_one(".dw-applied").text
+    assert not page(bench).select("[data-act=improve]")
+    assert bench.experiment.evaluation is None
+    names = {}
+    exec(bench.as_code(), names)
+    assert names["exp"].setup.learner == bench.experiment.setup.learner

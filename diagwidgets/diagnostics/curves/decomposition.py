@@ -13,7 +13,7 @@ from diagwidgets.evaluation.matrices import design
 from diagwidgets.evaluation.preview import preview
 from diagwidgets.evaluation.setup import Setup, cached
 from diagwidgets.evaluation.trials import subset_scores
-from diagwidgets.models.model import Subsets
+from diagwidgets.models.model import Subsets, stack_rows
 from diagwidgets.models.tuning import checked_count
 
 _MOST_ROWS = 20_000  # validation rows scored
@@ -95,7 +95,7 @@ def decompose(setup: Setup, repeats: int | None = None) -> Decomposition:
         )
     made, (train, validation) = design(setup, 0), setup.split.folds[0]
     if repeats is None:
-        quick = setup.model.affordable_repeats(made.problem) >= _QUICK
+        quick = setup.learner.affordable_repeats(made.problem) >= _QUICK
         repeats = _REPEATS if quick else _SLOW_REPEATS
     if checked_count(repeats, "repeats", 10_000) < 2:
         raise ValueError("Variance needs at least 2 repeats.")
@@ -104,7 +104,7 @@ def decompose(setup: Setup, repeats: int | None = None) -> Decomposition:
     samples = np.array([_resample(len(train), groups, rng) for _ in range(repeats)])
     x, y, shown = made.x[:_MOST_ROWS], made.y[:_MOST_ROWS], preview(setup)
     if shown.axes:
-        x = pd.concat([x, shown.probe]) if hasattr(x, "iloc") else np.vstack([x, shown.probe])
+        x = stack_rows(x, shown.probe)
     scores = subset_scores(setup, made.problem, Subsets(samples, (len(train),), True), x)[0]
     scores, fan = scores[:, : len(y)], scores[:, len(y) :] if shown.axes else None
     noise, dataset = None, setup.dataset

@@ -178,7 +178,7 @@ def default_sizes(setup: Setup) -> tuple[int, ...]:
 
 def default_repeats(setup: Setup) -> int:
     """The largest of ``REPEATS`` that is quick for this model, as a multiple of the folds."""
-    affordable = setup.model.affordable_repeats(design(setup, 0).problem)
+    affordable = setup.learner.affordable_repeats(design(setup, 0).problem)
     if setup.metric.source is not None:
         affordable = min(affordable, _CUSTOM_METRIC_REPEATS)
     repeats = max([REPEATS[0], *(count for count in REPEATS if count <= affordable)])
@@ -209,7 +209,7 @@ def learning_curves(
     setups = [setup.changed(lam=lam) for lam in lams]
     problem, count = design(setup, 0).problem, len(default_sizes(setup) if sizes is None else sizes)
     weights = (problem.x.shape[-1] + 1) * max(len(problem.classes), 1)
-    at_once = setup.model.curves_at_once(weights * count * (repeats or default_repeats(setup)))
+    at_once = setup.learner.curves_at_once(weights * count * (repeats or default_repeats(setup)))
     for first in steps(range(0, len(setups), at_once), "Learning curves"):
         yield from _together(setups[first : first + at_once], sizes, repeats, "all", True, previews)
 
@@ -319,7 +319,7 @@ def _trial(
     if held is not None and not shuffled:
         held = np.sort(held, axis=1)
     trial = Trial(
-        setup.model, design(setup, fold), subsets, path, setup.metric, setup.default_threshold
+        setup.learner, design(setup, fold), subsets, path, setup.metric, setup.default_threshold
     )
     key = fold, tuple(path), repeats, tuple(sizes), shuffled
     return with_kept_fits(setup, replace(trial, matched=held), key)

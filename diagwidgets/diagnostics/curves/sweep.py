@@ -27,7 +27,15 @@ from diagwidgets.models.solvers.ridge import condense
 from diagwidgets.models.tuning import flexibility
 
 # Of these settings, which belong to no model, less or False is simpler.
-_FEATURE_SETTINGS = ("columns", "vocabulary", "stem", "unmask", "stop_words")
+_FEATURE_SETTINGS = (
+    "columns",
+    "vocabulary",
+    "stem",
+    "unmask",
+    "stop_words",
+    "word_pairs",
+    "characters",
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -191,7 +199,7 @@ def _sweep(setup: Setup, key: _Grid, previews: bool) -> Sweep:
                 probe = preview(cell).probe if previews and fold == 0 else None
                 whole = Subsets.whole(len(made.problem.y))
                 yield Trial(
-                    cell.model, made, whole, values, cell.metric, cell.default_threshold, probe
+                    cell.learner, made, whole, values, cell.metric, cell.default_threshold, probe
                 )
 
     outcomes = run(setup, jobs(), len(folds) * len(cells), "Sweeping")
@@ -221,7 +229,7 @@ def _sweep(setup: Setup, key: _Grid, previews: bool) -> Sweep:
 def _condensed(setup: Setup, fold: int) -> Design | None:
     """One QR of the highest degree serves every degree and λ, where the rows are many."""
     made = design(setup, fold)
-    if not can_condense(setup.model, setup.metric, made.x):
+    if not can_condense(setup.learner, setup.metric, made.x):
         return None
     x, y = condense(made.problem.x, made.problem.y)
     return Design(replace(made.problem, x=x, y=y), *condense(made.x, made.y))

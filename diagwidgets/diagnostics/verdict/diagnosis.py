@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from diagwidgets import wording
-from diagwidgets.diagnostics.verdict.evidence import MATERIAL, Evidence
-from diagwidgets.diagnostics.verdict.held_out import held_out
+from diagwidgets.diagnostics.remedies.measure import from_the_panel, measured, more_examples
+from diagwidgets.diagnostics.remedies.remedy import HELPS
+from diagwidgets.diagnostics.verdict.evidence import Evidence
+from diagwidgets.diagnostics.verdict.explanation import next_step, reason
 from diagwidgets.diagnostics.verdict.reference import panel_reference
 from diagwidgets.evaluation.fit import (
     constant_errors,
@@ -20,9 +21,12 @@ from diagwidgets.evaluation.fit import (
     validation_error,
     validation_errors,
 )
+from diagwidgets.evaluation.held_out import held_out
 from diagwidgets.evaluation.intervals import mean_interval
+from diagwidgets.evaluation.matrices import design
 from diagwidgets.evaluation.metrics import Metric
 from diagwidgets.evaluation.setup import Setup, cached
+from diagwidgets.evaluation.squared import for_judging, in_metric
 
 VERDICTS = ("high bias", "high variance", "both", "good fit", "inconclusive")
 FEWEST = 5  # validation rows of the rarer of two classes, below which no fit is called good
@@ -35,19 +39,37 @@ class Diagnosis:
 
     Attributes
     ----------
-    verdict : "high bias", "high variance", "both", "good fit" or "inconclusive".
-    bias : how much worse the training error is than the reference.
-    variance : how much worse the error on unseen rows is than the training error.
-    mismatch : where your validation rows differ from the training rows, how much worse they
-        score than held-out training rows; else 0.
-    reference : your ``target_error``, or the best validation error of the engine's panel.
-    reference_name : which of those it is.
-    baseline : the validation error of a constant prediction.
-    no_signal : whether nothing tried beats a constant by much.
+    verdict : str
+        "high bias", "high variance", "both", "good fit" or "inconclusive".
+    explanation : str
+        ``reason``, with the numbers that decided; then ``advice``, the best measured next step.
+    train, validation : float
+        The metric on each kind of row.
+    bias : float
+        How much worse the training error is than the reference.
+    variance : float
+        How much worse the error on unseen rows is than the training error.
+    mismatch : float
+        Where your validation rows differ from the training rows, how much worse they score than
+        held-out training rows; else 0.
+    reference : float
+        Your ``target_error``, or the best validation error of a panel of models.
+    reference_name : str
+        Which of those it is.
+    baseline : float
+        The validation error of a constant prediction.
+    no_signal : bool
+        Whether nothing tried beats a constant by much.
+
+    Examples
+    --------
+    >>> dw.Experiment(dw.datasets.noisy_curve(300)).diagnose().verdict
+    'high bias'
     """
 
     verdict: str
-    explanation: str
+    reason: str
+    advice: str
     metric: Metric
     train: float
     validation: float
@@ -58,6 +80,11 @@ class Diagnosis:
     variance: float
     mismatch: float
     no_signal: bool
+
+    @property
+    def explanation(self) -> str:
+        """Why, and what to do next."""
+        return f"{self.reason} {self.advice}"
 
     def to_frame(self) -> pd.DataFrame:
         """The numbers, in one column."""
@@ -80,30 +107,37 @@ class Diagnosis:
 @cached(lambda setup: (setup.score_key(), setup.target_error))
 def diagnose(setup: Setup) -> Diagnosis:
     """Compare training, validation and reference errors, allowing for noise."""
-    metric, panel, evidence = setup.metric, panel_reference(setup), gather(setup)
-    train, validation, target = training_error(setup), validation_error(setup), setup.target_error
-    reference = float(metric.from_shortfall(panel.errors.mean())) if target is None else target
-    verdict, mismatch = (evidence.verdict, evidence.mismatch) if evidence else ("inconclusive", 0.0)
-    no_signal = _no_signal(setup)
-    if no_signal and verdict == "good fit" and target is None:
-        verdict = "inconclusive"  # matching a panel that found nothing is no achievement
-    if verdict == "good fit" and _too_rare(setup):
-        verdict = "inconclusive"
-    found = Diagnosis(
+    metric, target, judged = setup.metric, setup.target_error, for_judging(setup)
+    panel, evidence, no_signal = panel_reference(judged), gather(judged), _no_signal(judged)
+    every = not setup.has_text and setup.learner.is_quick(design(setup, 0).problem)
+    remedies = measured(setup) if every else from_the_panel(setup)
+    verdict = evidence.verdict if evidence else "inconclusive"
+    if verdict == "good fit" and (_too_rare(setup) or (no_signal and target is None)):
+        verdict = "inconclusive"  # to match a panel that found nothing is no achievement
+    helped = any(remedy.outcome == HELPS for remedy in remedies)
+    if verdict in ("high bias", "both") and target is None and not helped:
+        verdict = "inconclusive"  # the winner's lead is not sure enough to act on
+    if verdict in ("high variance", "both") and not any(r.promising for r in remedies):
+        remedies = (*remedies, more_examples(setup))
+    train, validation = training_error(setup), validation_error(setup)
+    reference = float(in_metric(setup, panel.errors.mean())) if target is None else target
+    shifted = evidence is not None and evidence.mismatch > 0
+    unseen = float(in_metric(setup, evidence.unseen)) if evidence and shifted else validation
+    return Diagnosis(
         verdict=verdict,
-        explanation="",
+        reason=reason(setup, verdict, evidence, panel.name, no_signal),
+        advice=next_step(remedies, every),
         metric=metric,
         train=train,
         validation=validation,
         reference=reference,
         reference_name=f"the panel's best, {panel.name}" if target is None else "your target",
-        baseline=float(metric.from_shortfall(constant_errors(setup).mean())),
+        baseline=float(in_metric(setup, constant_errors(judged).mean())),
         bias=metric.shortfall(train) - metric.shortfall(reference),
-        variance=metric.shortfall(validation) - mismatch - metric.shortfall(train),
-        mismatch=mismatch,
+        variance=metric.shortfall(unseen) - metric.shortfall(train),
+        mismatch=abs(validation - unseen) if shifted else 0.0,
         no_signal=no_signal,
     )
-    return replace(found, explanation=_explain(found, evidence, target is not None))
 
 
 def gather(setup: Setup) -> Evidence | None:
@@ -111,7 +145,7 @@ def gather(setup: Setup) -> Evidence | None:
     inner, panel, own = held_out(setup), panel_reference(setup), validation_errors(setup)
     if inner is None:
         return None
-    model, winner, shortfall = setup.model, panel.model, setup.metric.shortfall
+    model, winner, shortfall = setup.learner, panel.model, setup.metric.shortfall
     same = winner is not None and (winner.kind, winner.features) == (model.kind, model.features)
     evidence = Evidence(
         train=shortfall(training_error(setup)),
@@ -142,50 +176,3 @@ def _no_signal(setup: Setup) -> bool:
     gains = [mean_interval(constant - errors, 0.9) for errors in tried]
     # A large gain on few rows may be luck, but it is no reason to say that nothing is there.
     return all(g.value <= least or (g.low <= 0 and g.value <= 4 * least) for g in gains)
-
-
-def _explain(d: Diagnosis, evidence: Evidence | None, targeted: bool) -> str:
-    """One short sentence, with the numbers that decided."""
-    train, held, baseline = map(wording.number, (d.train, d.validation, d.baseline))
-    what = d.metric.label if d.metric.higher_is_better else "error"
-    whose = "your target" if targeted else "the best of a panel of models"
-    goal = f"{whose} ({wording.number(d.reference)})"
-    if np.isnan(d.validation):
-        return f"Validation {what} is undefined on these rows: choose another metric or split."
-    if evidence is None:
-        return f"Training {what} is {train} and validation {held}, on too few rows to judge."
-    inner = wording.number(d.metric.from_shortfall(evidence.inner.unseen.mean()))
-    if d.mismatch:
-        return (
-            f"Validation rows ({held}) score worse than held-out training rows ({inner}): "
-            "train on rows from the same source."
-        )
-    if d.no_signal and d.verdict != "good fit":
-        return (
-            f"Nothing beats a constant ({baseline}) by much: the features may not hold the "
-            "answer, so neither more data nor a bigger model will help."
-        )
-    if d.verdict == "inconclusive" and evidence.has_gap:
-        return f"Validation {what} ({held}) looks lucky beside held-out training rows ({inner})."
-    if d.verdict == "high variance" and d.variance < evidence.material:  # lucky validation rows
-        return (
-            f"On held-out training rows, {what} ({inner}) is well behind training ({train}): "
-            "try more data or a simpler model."
-        )
-    if d.verdict == "good fit" and d.bias + d.variance > MATERIAL * evidence.unseen:
-        return (
-            f"Validation {what} ({held}) trails {goal} by little, beside a constant ({baseline})."
-        )
-    shown = d.variance > evidence.material
-    unseen = f"validation ({held})" if shown else f"held-out {what} ({inner})"
-    near = "close to" if d.bias + d.variance > 0 else "no worse than"
-    return {
-        "high bias": f"Even training {what} ({train}) is worse than {goal}: "
-        "try a more flexible model.",
-        "high variance": f"Validation {what} ({held}) is well behind training ({train}): "
-        "try more data or a simpler model.",
-        "both": f"Training {what} ({train}) is worse than {goal}, and {unseen} is worse again.",
-        "good fit": f"Validation {what} ({held}) is {near} {goal}.",
-        "inconclusive": f"These rows cannot settle whether validation {what} ({held}) "
-        f"trails {goal}, or why.",
-    }[d.verdict]

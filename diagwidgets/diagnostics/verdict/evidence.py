@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from diagwidgets.arrays import Floats
-from diagwidgets.diagnostics.verdict.held_out import HeldOut
+from diagwidgets.evaluation.held_out import HeldOut
 from diagwidgets.evaluation.intervals import mean_interval, standard_error
 
 MATERIAL = 0.15  # of the validation error: less is not worth calling high
@@ -70,11 +70,11 @@ class Evidence:
         # The winner's training error flatters it, and its validation error is of other rows.
         # A model that is behind on both counts is really behind.
         behind = self.train - self.reference_train
-        return bool(
-            bias > 0
-            and min(behind, (bias + behind) / 2) > self.material
-            and _exceeds(self.excess, max(self.material / 2, 2 * self._negligible))
-        )
+        least = max(self.material / 2, 2 * self._negligible)
+        if min(bias, behind, mean_interval(self.excess).low) > least:
+            return True  # on many rows, a smaller lead is sure enough to count
+        clear = bias > 0 and min(behind, (bias + behind) / 2) > self.material
+        return bool(clear and _exceeds(self.excess, least))
 
     @property
     def gap(self) -> Floats:

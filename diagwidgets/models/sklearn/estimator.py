@@ -27,6 +27,8 @@ from diagwidgets.models.sklearn.parameters import (
 )
 from diagwidgets.models.tuning import BIAS, VARIANCE, Knob, Move, Options, Size, flexibility
 
+_MOST_LEVELS = 200  # a category with more reaches the estimator as each level's mean target
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Estimator(Model):
@@ -34,11 +36,24 @@ class Estimator(Model):
 
     Parameters
     ----------
-    estimator : the estimator or Pipeline.
-    param : the parameter that LambdaSlider drives, and that ``lam`` stands for.
-    values : the values of ``param`` to try.
-    simpler : "high" or "low", the end of ``param`` at which the model is simpler.
-    raw : whether it gets your own columns (default for a Pipeline) or the encoded matrix.
+    estimator : object
+        The estimator or Pipeline.
+    param : str, optional
+        The parameter that LambdaSlider drives, and that ``lam`` stands for. Found for you where
+        it has a usual name, such as ``C``, ``alpha`` or ``max_depth``.
+    values : sequence, optional
+        The values of ``param`` to try.
+    simpler : {"high", "low"}, optional
+        The end of ``param`` at which the model is simpler.
+    raw : bool, optional
+        Whether it gets your own columns (the default for a Pipeline) or the encoded matrix.
+
+    Examples
+    --------
+    >>> from sklearn.tree import DecisionTreeRegressor
+    >>> tree = dw.Estimator(DecisionTreeRegressor(), "max_depth", values=[1, 3])
+    >>> dw.Experiment(dw.datasets.auto_mpg(), model=tree).sweep(lam=[1, 3]).best
+    {'lam': 3}
     """
 
     estimator: Any
@@ -150,7 +165,11 @@ class Estimator(Model):
     @property
     def features(self) -> Features:
         """The user's own columns for a Pipeline; else the encoded matrix."""
-        return Features(raw=True, texts=self._wants_texts) if self.raw else Features()
+        return (
+            Features(raw=True, texts=self._wants_texts)
+            if self.raw
+            else Features(coded_above=_MOST_LEVELS)
+        )
 
     @property
     def path_setting(self) -> None:
@@ -214,6 +233,10 @@ class Estimator(Model):
         """The cost is unknown, so few."""
         return 5 if len(problem.y) <= 2000 else 3
 
+    def is_quick(self, problem: Problem) -> bool:
+        """The cost is unknown, so only on few rows."""
+        return len(problem.y) <= 1000
+
     def fit(self, problem: Problem, subsets: Subsets, path: Sequence[Any]) -> EstimatorFits:
         """Fit a clone on each subset."""
         every = [order[:size] for size in subsets.sizes for order in subsets.orders]
@@ -228,6 +251,11 @@ class Estimator(Model):
         tuned = {self.param: self.lam} if self.param else {}
         settings = ", ".join(f"{k}={v!r}" for k, v in (tuned | self.changed).items())
         return f"{self!r} on {rows:,} training rows" + (f" with {settings}" if settings else "")
+
+
+def adapted(model: Any) -> Model:
+    """One of our models as it is, and anything else as an Estimator."""
+    return model if isinstance(model, Model) else Estimator(model)
 
 
 def _identity(value: Any) -> str:

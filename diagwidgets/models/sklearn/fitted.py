@@ -11,6 +11,7 @@ import numpy as np
 from diagwidgets import wording
 from diagwidgets.arrays import Array, Bools, Floats, Ints, Matrix, take_rows
 from diagwidgets.data.limits import check_size
+from diagwidgets.models.level_means import LevelMeans
 from diagwidgets.models.model import FitError, Fits, Part, Problem
 from diagwidgets.models.sklearn.parameters import for_unseen_levels
 from diagwidgets.models.solvers.batch import Batch
@@ -32,7 +33,17 @@ class Fitted:
         if subset and (lenient := for_unseen_levels(params)):
             self.estimator.set_params(**lenient)
         x, y = take_rows(problem.x, rows), problem.y[rows]
-        self.scaled = 0 if raw else problem.scaled
+        self.coded = slice(problem.scaled, problem.scaled + len(problem.levels))
+        self.scaled, self.means = 0 if raw else problem.scaled, []
+        if problem.levels:
+            codes, targets = self._codes(x), problem.targets(rows[None])[0]
+            learned = [
+                LevelMeans.learn(column, levels, targets, problem.seed)
+                for column, levels in zip(codes, problem.levels, strict=True)
+            ]
+            self.means = [means for means, _ in learned]
+            x = self._with_means(x, [own for _, own in learned])
+            self.scaled += len(self.means) * problem.outputs
         if self.scaled:
             numeric = _dense(x[:, : self.scaled])
             batch = Batch(numeric[None], self.scaled)
@@ -46,6 +57,8 @@ class Fitted:
 
     def scores(self, x: Matrix) -> Floats:
         """One fit's scores, with classes in our order."""
+        if self.means:
+            x = self._with_means(x, [m(c) for m, c in zip(self.means, self._codes(x), strict=True)])
         out = np.asarray(self._call(self.method, x))
         if out.shape[:1] != x.shape[:1]:
             raise FitError(f"{self.described} gives shape {out.shape} for {x.shape[0]:,} rows.")
@@ -58,6 +71,14 @@ class Fitted:
         if not np.isfinite(scores).all():
             raise FitError(f"{self.described} predicts NaN or infinity.")
         return scores
+
+    def _codes(self, x: Matrix) -> Floats:
+        return np.asarray(_dense(x[:, self.coded]).T)
+
+    def _with_means(self, x: Matrix, means: list[Floats]) -> Matrix:
+        """x with its columns of codes replaced."""
+        numeric = np.hstack([_dense(x[:, : self.coded.start]), *means])
+        return _beside(numeric, x[:, self.coded.stop :])
 
     def _votes(self, said: Array) -> Array:
         votes: Array = said.reshape(-1, 1) == self.labels
@@ -88,11 +109,7 @@ class Fitted:
         if not self.scaled:
             return x.copy()
         z = np.maximum((_dense(x[:, : self.scaled]) - self.mean) * self.factor, self.floor)
-        if isinstance(x, np.ndarray):
-            return np.hstack([z, x[:, self.scaled :]])
-        from scipy.sparse import csr_array, hstack
-
-        return hstack([csr_array(z), x[:, self.scaled :]], format="csr")
+        return _beside(z, x[:, self.scaled :])
 
     def _call(self, method: str, x: Matrix, *rest: Any) -> Any:
         x = self._given(x)
@@ -169,6 +186,14 @@ def score_method(estimator: Any) -> str:
 
 def _dense(x: Matrix) -> Matrix:
     return x if isinstance(x, np.ndarray) else x.toarray()
+
+
+def _beside(numeric: Floats, rest: Matrix) -> Matrix:
+    if isinstance(rest, np.ndarray):
+        return np.hstack([numeric, rest])
+    from scipy.sparse import csr_array, hstack
+
+    return hstack([csr_array(numeric), rest], format="csr")
 
 
 def _refuses_sparse(estimator: Any) -> bool:

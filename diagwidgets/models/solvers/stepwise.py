@@ -9,6 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from diagwidgets.arrays import Floats, Ints
+from diagwidgets.models.model import probabilities
+from diagwidgets.models.solvers.batch import Batch
+from diagwidgets.models.solvers.newton import Solution, minimise
 
 _KNOTS = (0.03, 0.1, 0.3, 0.5, 0.7, 0.9, 0.97)  # the quantiles at which a column may bend
 _MOST_TERMS = 24
@@ -54,9 +57,9 @@ class Terms:
     products: list[tuple[int, ...]]
 
     def values(self, x: Floats) -> Floats:
-        """rows × terms."""
+        """rows × terms; one column of zeros if none was chosen."""
         each = [self.pieces.values(x, np.array(term)).prod(axis=1) for term in self.products]
-        return np.column_stack(each)
+        return np.column_stack(each or [np.zeros(len(x))])
 
 
 def choose_terms(x: Floats, numeric: int, y: Floats, classify: bool) -> Terms:
@@ -100,13 +103,11 @@ def _refit(basis: Floats, y: Floats, theta: Floats, classify: bool) -> tuple[Flo
         residual = y - basis @ theta
         noise = residual.var() + 1e-9 * y.var() + 1e-30
         return theta, residual / noise, np.full(len(y), 1 / noise)
-    for _ in range(5):
-        p = (1 + np.tanh(basis @ theta / 2)) / 2
-        residual, weights = y - p, p * (1 - p)
-        hessian = (basis.T * weights) @ basis + np.eye(len(theta))
-        step = np.linalg.solve(hessian, basis.T @ residual - theta)
-        theta = theta + step / max(np.abs(step).max() / 2, 1)  # a long step may overshoot
-    return theta, residual, weights
+    batch = Batch(basis[None, :, 1:], scaled=0)  # the terms are centred and scaled already
+    start = Solution(theta[None, None])
+    theta = minimise(batch, y[None, None].astype(float), np.ones(1), True, start, 5).theta[0, 0]
+    p = probabilities((basis @ theta)[None])[0]
+    return theta, y - p, p * (1 - p)
 
 
 def _shortlist(

@@ -35,6 +35,7 @@ def experiment_code(snapshot: ExperimentSnapshot) -> str:
     setup, parts = snapshot.setup, list(snapshot.arguments)
     metric = setup.metric.name
     parts.append(f"model={setup.model.as_code()}")
+    parts += ["log_target=True"] * setup.log_target
     if setup.chosen_metric is not None:
         parts.append(f"metric={metric if setup.metric.source else repr(metric)}")
     if setup.columns != setup.data.usable:

@@ -1,9 +1,10 @@
 """What the Workbench shows, as a function of a snapshot and its options."""
 
+from itertools import takewhile
 from typing import Any
 
 from diagwidgets.charts.results import chart_of
-from diagwidgets.diagnostics.remedies.remedy import try_remedies
+from diagwidgets.diagnostics.advice import try_remedies
 from diagwidgets.evaluation.setup import Setup
 from diagwidgets.experiment.snapshot import ExperimentSnapshot
 from diagwidgets.html.render import render
@@ -64,10 +65,12 @@ def workbench_view(snapshot: ExperimentSnapshot | None, options: Options, memo: 
         models, facts = list(menu(snapshot.task).items()), _column_facts(setup)
         panels["sheet"] = render("workbench.data", setup, snapshot.notes, facts, models, policy)
     elif tab == "remedies":
-        found, step = try_remedies(setup), snapshot.history.now
+        found, tried = try_remedies(setup), snapshot.history.steps[: snapshot.history.current + 1]
+        applied = list(takewhile(lambda step: step.reason, tried[::-1]))[:4][::-1]
         memo.keep("remedies for", setup.score_key())
+        improvable = "improve" not in policy and any(r.promising and r.settings for r in found)
         active = None if "apply" in policy else stamp(snapshot)
-        panels["sheet"] = render("workbench.remedies", found, step, active)
+        panels["sheet"] = render("workbench.remedies", found, applied, active, improvable)
         summary, stills = f"{found.diagnosis.title}. First remedy: {found[0]}.", [chart_of(found)]
     elif tab == "history":
         steps, current = snapshot.history.to_frame(), snapshot.history.current

@@ -40,7 +40,7 @@ class Workbench(Widget):
     """Data, the four widgets, remedies, a history and the test set, in tabs.
 
     With no arguments, it offers an upload box. Its controls are named after the tabs, and
-    "apply", "back", "evaluate", "column", "model" and "text".
+    "apply", "improve", "back", "evaluate", "column", "model" and "text".
 
     Parameters
     ----------
@@ -70,7 +70,7 @@ class Workbench(Widget):
     'high bias'
     """
 
-    ACTIONS = (*TABS, "apply", "back", "evaluate", "column", "model", "text")
+    ACTIONS = (*TABS, "apply", "improve", "back", "evaluate", "column", "model", "text")
     INSTANT = (*Widget.INSTANT, "tab")
 
     tab = option(traitlets.Enum(list(TABS), "curve", help="The tab in view."))
@@ -106,7 +106,7 @@ class Workbench(Widget):
     def history(self) -> pd.DataFrame:
         """What was tried on the Experiment, in order, with its validation score."""
         if self._store is None:
-            return pd.DataFrame(columns=["change", "metric", "validation", "reason"])
+            return pd.DataFrame(columns=["change", "metric", "validation", "reason", "gain"])
         return self._snapshot.history.to_frame()
 
     def go_back(self, step: int) -> None:
@@ -233,6 +233,9 @@ class Workbench(Widget):
         drawn = self._memo().last("remedies for") == now.setup.score_key()
         if drawn and shown in (None, stamp(now)):
             self._store.try_remedies()[name].apply()
+
+    def _on_improve(self, *_: Any) -> None:
+        self._store.improve()
 
     def _on_back(self, step: str, _: Any) -> None:
         self._store.go_back(int(step))

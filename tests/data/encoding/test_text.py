@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 import diagwidgets as dw
-from diagwidgets.data.encoding.text import TextOptions, word_vectors
+from diagwidgets.data.encoding.text import TextOptions, rarities, tfidf, word_vectors
 
 MESSAGE = "The Watches and the w4tches are discounted 150p!"
 OPTIONS = {
@@ -92,3 +93,13 @@ def test_the_default_model_finds_real_spam(reference):
     exp = dw.Experiment(reference("sms_spam"), "label")
     assert exp.positive == "spam"
     assert exp.predictions().thresholds().at(exp.threshold).f1 >= 0.9
+
+
+def test_pairs_and_tfidf_match_scikit_learn():
+    rng = np.random.default_rng(0)
+    texts = [" ".join(rng.choice(["aa", "bb", "cc", "dd"], n)) for n in rng.integers(0, 9, 80)]
+    counts, terms = word_vectors(texts, TextOptions(word_pairs=True, tfidf=True))
+    peer = TfidfVectorizer(vocabulary=terms, ngram_range=(1, 2), sublinear_tf=True)
+    assert len(terms) == 4 + 16
+    found = tfidf(counts, rarities(counts)).toarray()
+    np.testing.assert_allclose(found, 4 * peer.fit_transform(texts).toarray())

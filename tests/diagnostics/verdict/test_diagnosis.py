@@ -83,7 +83,7 @@ def test_the_numbers():
     assert found.bias == pytest.approx(found.train - found.reference)
     assert found.baseline == pytest.approx(np.mean((y[held] - y[train].mean()) ** 2) / 2)
     assert "panel" in found.reference_name
-    assert "panel" in found.explanation
+    assert "the best tried, a linear model with bends" in found.explanation
 
 
 def test_a_target_error_replaces_the_panel():
@@ -123,7 +123,7 @@ def test_features_that_do_not_hold_the_answer(classify):
     found = dw.Experiment(x, y > 0 if classify else y).diagnose()
     assert (found.verdict, found.no_signal) == ("inconclusive", True)
     assert "features may not hold the answer" in found.explanation
-    assert "neither more data nor a bigger model" in found.explanation
+    assert "the features may not hold the answer" in found.explanation
 
 
 def test_another_source_is_told_from_variance():
@@ -194,3 +194,23 @@ def test_an_error_many_times_the_reference_is_not_called_close():
     found = dw.Experiment(x, x.sum(axis=1), lam=3).diagnose()
     assert found.verdict == "good fit" and found.validation > 100 * found.reference
     assert "close" not in found.explanation and "constant" in found.explanation
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_one_fit_gets_one_verdict_and_one_remedy_in_every_squared_metric(seed):
+    cars = dw.datasets.auto_mpg().only("horsepower")
+    each = [dw.Experiment(cars, metric=m, seed=seed) for m in ("half_mse", "mse", "rmse", "r2")]
+    found = [exp.try_remedies() for exp in each]
+    assert len({(r.diagnosis.verdict, r[0].name, r[0].outcome) for r in found}) == 1
+    half, mse, rmse, _ = (r.diagnosis.reference for r in found)
+    assert (2 * half, rmse**2) == pytest.approx((mse, mse))
+
+
+def test_the_headline_ends_with_the_best_remedy_and_its_gain():
+    exp = dw.Experiment(dw.datasets.noisy_curve(300))
+    found, before = exp.diagnose(), exp.predictions().loss.mean()
+    exp.try_remedies()[0].apply()
+    assert repr(found).endswith(
+        f"cuts the error by {1 - exp.predictions().loss.mean() / before:.0%}."
+    )
+    assert f"A typical miss is {before**0.5:.3f}." in found.explanation

@@ -1,0 +1,151 @@
+"""Any regression model, fitted to the logarithm of the target."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from diagwidgets.arrays import Array, Bools, Floats, Matrix, take_rows
+from diagwidgets.data.errors import DataError
+from diagwidgets.models.combined.wrapper import Wrapper
+from diagwidgets.models.model import Fits, Model, Problem, Subsets
+from diagwidgets.models.sklearn.estimator import adapted
+
+_MARGIN = 0.1  # of the range of log y: how far beyond it a prediction may go
+_SAMPLE = 4000  # of a fit's rows, to measure its factor on
+
+
+@dataclass(frozen=True, eq=False)
+class LogFits(Fits):
+    """A prediction is factor · exp(z) − shift, where z is the inner fit's, held within limits."""
+
+    inner: Fits
+    shift: float
+    limits: tuple[float, float]
+    factors: Floats
+
+    @property
+    def unbounded(self) -> Bools:
+        """See ``Fits.unbounded``."""
+        return self.inner.unbounded
+
+    @property
+    def coefficients(self) -> Floats | None:
+        """Those of a linear model inside, which are for the logarithm."""
+        return self.inner.coefficients
+
+    def scores(self, x: Matrix, which: slice) -> Floats:
+        """Predictions in the target's own units."""
+        grown = np.exp(self.inner.scores(x, which).clip(*self.limits))
+        return np.asarray((grown * self.factors[which, None] - self.shift).clip(min=0))
+
+
+@dataclass(frozen=True, repr=False)
+class LogTarget(Wrapper):
+    """Fits log y, and predicts y. ``update(log_target=True)`` puts it around the current model.
+
+    exp of the mean of log y is below the mean of y, so predictions are scaled up until their
+    mean on the training rows is right. A target with zeros is first shifted by a small value.
+
+    Parameters
+    ----------
+    model : model or estimator
+        The model inside.
+
+    Examples
+    --------
+    >>> both = dw.Average(dw.LinearRegression(), dw.LogTarget(dw.LinearRegression()))
+    >>> both.summary
+    'the mean of a linear model and a linear model on a log target'
+    """
+
+    model: Model
+
+    def __post_init__(self) -> None:
+        vars(self).update(model=adapted(self.model))
+
+    def __repr__(self) -> str:
+        return f"LogTarget({self.model!r})"
+
+    def as_code(self) -> str:
+        """See ``Model.as_code``."""
+        return f"dw.LogTarget({self.model.as_code()})"
+
+    @property
+    def lead(self) -> Model:
+        """See ``Wrapper.lead``."""
+        return self.model
+
+    def with_parameters(self, **changes: Any) -> Self:
+        """A copy whose inner model has these parameters."""
+        return replace(self, model=self.model.with_parameters(**changes))
+
+    def fit(self, problem: Problem, subsets: Subsets, path: Sequence[Any]) -> LogFits:
+        """Fit the inner model to log y."""
+        shift = log_shift(problem.y)
+        logged = replace(problem, y=np.log(problem.y + shift))
+        return _undone(self.model.fit(logged, subsets, path), logged, shift, subsets)
+
+    def stopped_early(self, problem: Problem, x: Matrix, y: Array) -> tuple[Any, Fits] | None:
+        """See ``Model.stopped_early``."""
+        shift = log_shift(problem.y)
+        logged = replace(problem, y=np.log(problem.y + shift))
+        found = self.model.stopped_early(logged, x, np.log(y.clip(min=problem.y.min()) + shift))
+        whole = Subsets.whole(len(problem.y))
+        return found and (found[0], _undone(found[1], logged, shift, whole))
+
+    def affordable_repeats(self, problem: Problem) -> float:
+        """Half as many as the inner model: each fit also scores its own rows."""
+        return self.model.affordable_repeats(problem) / 2
+
+    def is_quick(self, problem: Problem) -> bool:
+        return self.model.is_quick(problem)
+
+    @property
+    def fits_together(self) -> bool:
+        return self.model.fits_together
+
+    def curve_sizes(self, rows: int, classes: int) -> tuple[int, int]:
+        return self.model.curve_sizes(rows, classes)
+
+    def check(self, width: int, outputs: int) -> None:
+        self.model.check(width, outputs)
+
+    @property
+    def parts(self) -> tuple[Model, ...]:
+        return self.model.parts
+
+    @property
+    def classifies(self) -> bool:
+        return False
+
+    @property
+    def tame(self) -> bool:
+        """exp turns a straight line into a steep curve."""
+        return self.model.tame and not self.model.has_coefficients
+
+    @property
+    def summary(self) -> str:
+        return f"{self.model.summary} on a log target"
+
+
+def log_shift(y: Floats) -> float:
+    """What is added to y before its logarithm is taken: 0, or with zeros a small positive value."""
+    if y.min() < 0:
+        raise DataError(f"A log target cannot be negative, and a training row has {y.min():.3g}.")
+    return 0.0 if y.min() > 0 else float(np.quantile(y[y > 0], 0.1)) if y.any() else 1.0
+
+
+def _undone(inner: Fits, logged: Problem, shift: float, subsets: Subsets) -> LogFits:
+    """The inner fits, each with the factor that makes its mean on its own rows right."""
+    margin = _MARGIN * float(np.ptp(logged.y))
+    limits = float(logged.y.min()) - margin, float(logged.y.max()) + margin
+    every = [order[:size] for size in subsets.sizes for order in subsets.orders]
+    factors = np.empty((len(every), len(inner.unbounded) // len(every)))
+    for i, rows in enumerate(every):
+        rows = np.sort(rows)[:: len(rows) // _SAMPLE + 1]
+        own = slice(i * factors.shape[1], (i + 1) * factors.shape[1])
+        z = inner.scores(take_rows(logged.x, rows), own).clip(*limits)
+        factors[i] = np.exp(logged.y[rows]).sum() / np.exp(z).sum(axis=1)
+    return LogFits(inner, shift, limits, factors.ravel())
