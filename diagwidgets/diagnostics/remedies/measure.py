@@ -24,7 +24,6 @@ from diagwidgets.progress import steps
 
 SLIGHT = 0.01  # of the validation error: a smaller change is no help and no harm, however sure
 ALIKE = 0.1  # of the validation error: a plainer remedy leads only if it is no further behind
-WORTH_COLLECTING = 0.05  # of the validation error: a forecast of this much seldom turns out a loss
 
 
 @cached(Setup.score_key)
@@ -64,7 +63,9 @@ def more_examples(setup: Setup) -> Remedy:
     if np.isnan(twice).any():
         return replace(remedy, detail="the learning curve is undefined")
     value, most, least = (now[0] - twice).tolist()
-    outcome = _outcome(Estimate(value, least, most), now[0], value > WORTH_COLLECTING * now[0])
+    outcome = _outcome(Estimate(value, least, most), now[0], True)
+    if curve.forecaster.is_flat and outcome in (HELPS, LIKELY):
+        outcome = "within noise"
     shortfalls = np.append(now[0], twice)
     change, gain = _change(setup.metric.from_shortfall(shortfalls)), _gain(shortfalls)
     return replace(remedy, change=change, gain=gain, outcome=outcome, action="Doubling the rows")

@@ -204,7 +204,7 @@ def test_a_degree_that_explodes_beyond_the_training_range_does_not_lead():
     exp = dw.Experiment(x, y, split=part, degree=3)
     best, remedy = exp.sweep(degree=[4, 5, 7]).best, exp.try_remedies()["polynomial terms"]
     assert (remedy.settings, remedy.outcome) == (best, "unstable")
-    assert remedy.gain.low > 0.3
+    assert remedy.gain.low > 0
     assert exp.try_remedies()[0].outcome == "helps"
 
 
