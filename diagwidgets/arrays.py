@@ -25,6 +25,23 @@ class ReadOnly:
                 value.flags.writeable = False
 
 
+def some(values: Array | None, which: Any) -> Any:
+    """``values[which]``, or None where there are no values, as for rows with no weights."""
+    return None if values is None else values[which]
+
+
+def quantile(values: Floats, shares: Any, weights: Floats | None) -> Any:
+    """``np.quantile``, where a whole weight is that many copies of a value."""
+    if weights is None:
+        return np.quantile(values, shares)
+    order = np.argsort(values)
+    ends = np.cumsum(weights[order] / min(weights.min(), 1))  # one past each value's last copy
+    at = np.asarray(shares) * (ends[-1] - 1)
+    places = np.searchsorted(ends, [np.floor(at), np.ceil(at)], "right").clip(max=len(ends) - 1)
+    below, above = values[order][places]
+    return below + (above - below) * (at % 1)
+
+
 def take_rows(x: Matrix, rows: Any) -> Matrix:
     """Rows by position, from an array, a sparse matrix or a DataFrame."""
     return x.iloc[rows] if hasattr(x, "iloc") else x[rows]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from diagwidgets import wording
-from diagwidgets.arrays import Ints
+from diagwidgets.arrays import Floats, Ints
 from diagwidgets.data.columns.column import Column, type_column
 from diagwidgets.data.columns.kinds import KINDS
 from diagwidgets.data.columns.labels import code_labels
@@ -30,6 +30,7 @@ class Data:
     grouped_by: Any = None  # None where the groups only tie identical texts
     order: Ints | None = None  # each row's rank in time
     notes: tuple[str, ...] = ()
+    weights: Floats | None = None  # a row of weight 0 is in no part of the split
 
     @property
     def classes(self) -> Ints | None:
@@ -86,6 +87,14 @@ def _alone(column: Column, values: pd.Series) -> Column:
         return column
     phrases = any(count_words(str(level)) > 2 for level in column.levels)
     return type_column(values, "text") if phrases or column.kind == "id" else column
+
+
+def read_weights(weights: pd.Series) -> Floats:
+    """One finite number, 0 or more, for each row."""
+    values: Floats = type_column(weights.rename("weights"), "number").values
+    if len(bad := np.flatnonzero(~(values >= 0))):
+        raise DataError(f"Weights must be numbers, 0 or more; see rows {wording.listing(bad)}.")
+    return values
 
 
 def code_groups(values: pd.Series) -> Ints:

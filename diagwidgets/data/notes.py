@@ -20,7 +20,8 @@ def data_notes(data: Data, split: Split) -> list[str]:
     """The notes that hold whatever the model is."""
     target = data.target
     notes = [*data.table.notes, *data.notes, *target.notes]
-    if missing := int((~target.known).sum()):
+    weighed = True if data.weights is None else data.weights > 0
+    if missing := int((~target.known & weighed).sum()):
         notes.append(f"{wording.count(missing, 'row')} with no {target.name!r} left out.")
     notes += split.notes
     if data.groups is not None and data.grouped_by is None and not split.own:

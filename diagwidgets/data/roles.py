@@ -9,13 +9,14 @@ import pandas as pd
 from diagwidgets import wording
 from diagwidgets.arrays import Ints
 from diagwidgets.data.columns.column import Column, type_column
-from diagwidgets.data.data import Data, code_groups, type_columns
+from diagwidgets.data.data import Data, code_groups, read_weights, type_columns
 from diagwidgets.data.encoding.text import count_words
 from diagwidgets.data.errors import DataError
 from diagwidgets.data.table import Table
 from diagwidgets.data.target import Target, read_target
 
 TARGET, GROUPS, ORDER, SPLIT = "the target", "groups", "order_by", "the split"
+WEIGHTS = "weights"
 
 
 def read_roles(
@@ -38,6 +39,7 @@ def read_roles(
     notes = []
     for role, (values, name) in given.items():
         if name is None:
+            values = values.rename(None) if role == WEIGHTS else values  # they may follow a feature
             free = [c for c in table.frame.columns if c not in taken]
             sources = [c for c in free if c not in insisted and _is_source(table.frame[c], values)]
             if 0 < len(sources) < len(free):  # all the features cannot be a slip
@@ -48,6 +50,16 @@ def read_roles(
                     for c in sources
                 ]
     values, target_column = given[TARGET]
+    weights = None
+    if WEIGHTS in given:
+        column = given[WEIGHTS][0]
+        weights = read_weights(column.mask(column.isna().to_numpy() & values.isna().to_numpy(), 0))
+        if not weights.any():
+            raise DataError("Every weight is 0. Give some rows a weight above 0.")
+        if absent := int(np.count_nonzero((weights == 0) & values.notna().to_numpy())):
+            notes.append(f"{wording.count(absent, 'row')} of weight 0 left out.")
+            whole = values.dtype.kind in "biu"  # which cannot hold a gap
+            values = (values.convert_dtypes() if whole else values).mask(weights == 0)
     target = read_target(values, task, positive, classify)
     if not target.known.any():
         raise DataError(f"The target {target.name!r} is missing in every row.")
@@ -59,7 +71,9 @@ def read_roles(
     if ORDER in given:
         order = _rank_order(given[ORDER][0], target)
     groups = _tie_rows(columns, groups)
-    return Data(table, columns, target, target_column, groups, grouped_by, order, tuple(notes))
+    return Data(
+        table, columns, target, target_column, groups, grouped_by, order, tuple(notes), weights
+    )
 
 
 def _is_source(column: pd.Series, values: pd.Series) -> bool:

@@ -10,7 +10,7 @@ from diagwidgets import wording
 from diagwidgets.arrays import Floats
 from diagwidgets.data.columns.column import type_column
 from diagwidgets.data.columns.labels import code_labels, find_labels, tidy
-from diagwidgets.data.data import code_groups
+from diagwidgets.data.data import code_groups, read_weights
 from diagwidgets.data.errors import DataError
 from diagwidgets.data.limits import LIMITS
 from diagwidgets.data.table import as_array, as_table, one_per_row
@@ -48,7 +48,7 @@ def read_predictions(
     if task != "regression" and (votes := _votes(truth, scores, index)) is not None:
         scores, classes = votes, None
     values, named = _read_scores(scores, index)
-    weights = None if weights is None else _read_weights(one_per_row(weights, index, "weights"))
+    weights = None if weights is None else read_weights(one_per_row(weights, index, "weights"))
     groups = None if groups is None else code_groups(one_per_row(groups, index, "groups"))
     known = truth.notna().to_numpy()
     keep = known if weights is None else known & (weights > 0)
@@ -135,13 +135,6 @@ def _read_scores(scores: Any, index: pd.Index | int) -> tuple[Floats, list[Any]]
 def _as_floats(series: pd.Series) -> Floats:
     plain = isinstance(series.dtype, np.dtype) and series.dtype.kind != "O"
     return np.asarray(series.to_numpy(float) if plain else series.to_numpy(float, na_value=np.nan))
-
-
-def _read_weights(weights: pd.Series) -> Floats:
-    values: Floats = pd.to_numeric(weights, errors="coerce").to_numpy(float, na_value=np.nan)
-    if len(bad := np.flatnonzero(~np.isfinite(values) | (values < 0))):
-        raise DataError(f"Weights must be numbers, 0 or more; see rows {wording.listing(bad)}.")
-    return values
 
 
 def _read_quantity(truth: pd.Series, scores: Floats) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from diagwidgets import wording
-from diagwidgets.arrays import Array, Floats, Ints
+from diagwidgets.arrays import Array, Floats, Ints, some
 from diagwidgets.data.errors import DataError
 from diagwidgets.diagnostics.thresholds.curve import OperatingPoint, ThresholdCurve
 from diagwidgets.evaluation.fit import constant_scores, fit
@@ -105,31 +105,36 @@ def evaluate(setup: Setup, threshold: float) -> Evaluation:
         raise DataError("There are no test rows. Set some aside, as with split=(0.6, 0.2, 0.2).")
     y, groups = setup.data.target.y[rows], setup.data.strata(rows)[1]
     scores = fit(setup).fits.scores(matrix(setup, final_fold(setup), rows), slice(None))[0]
-    point = None
+    point, weights = None, some(setup.data.weights, rows)
     if setup.data.target.task == "binary":
-        point = ThresholdCurve(y == 1, scores, None, groups).at(threshold)
-    score = score_interval(metric, y, scores, threshold, groups)
+        point = ThresholdCurve(y == 1, scores, weights, groups).at(threshold)
+    score = score_interval(metric, y, scores, threshold, groups, weights)
     baseline = metric(
-        y, constant_scores(setup, setup.split.fitted, len(rows)), setup.default_threshold
+        y, constant_scores(setup, setup.split.fitted, len(rows)), setup.default_threshold, weights
     )
     return Evaluation(metric, *score, float(baseline), len(rows), repr(setup.model), point)
 
 
 def score_interval(
-    metric: Metric, y: Array, scores: Floats, threshold: float, groups: Ints | None
+    metric: Metric,
+    y: Array,
+    scores: Floats,
+    threshold: float,
+    groups: Ints | None,
+    weights: Floats | None = None,
 ) -> Estimate:
     """A metric's value on these rows, with the kind of 95% interval that suits it."""
-    value = float(metric(y, scores, threshold))
+    value = float(metric(y, scores, threshold, weights))
     if metric == METRICS["misclassification"]:
         wrong = predicted_class(y, scores, threshold) != y
-        return share_interval(value, effective_trials(wrong, None, groups))
+        return share_interval(value, effective_trials(wrong, weights, groups))
     if metric == METRICS["f1"] and scores.ndim == 1:
-        return ThresholdCurve(y == 1, scores, None, groups).at(threshold).interval("f1")
+        return ThresholdCurve(y == 1, scores, weights, groups).at(threshold).interval("f1")
     if metric == METRICS["rmse"]:
         return Estimate(
-            *np.sqrt(score_interval(METRICS["mse"], y, scores, threshold, groups)).tolist()
+            *np.sqrt(score_interval(METRICS["mse"], y, scores, threshold, groups, weights)).tolist()
         )
-    each = contributions(metric, y, scores, threshold, groups)
+    each = contributions(metric, y, scores, threshold, groups, weights)
     if metric.source is not None:  # nothing is known of the range of the user's own metric
         return Estimate(value, *mean_interval(each)[1:])
     if metric.classification and metric.higher_is_better:

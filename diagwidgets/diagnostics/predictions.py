@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from diagwidgets import wording
-from diagwidgets.arrays import Array, Bools, Floats, Ints, ReadOnly
+from diagwidgets.arrays import Array, Bools, Floats, Ints, ReadOnly, quantile, some
 from diagwidgets.data.columns.column import Column
 from diagwidgets.data.data import describing_columns
 from diagwidgets.data.scores import read_predictions
@@ -160,7 +160,9 @@ class Predictions(ReadOnly):
     def wrong(self) -> Bools:
         """The mistakes; for regression, the 15% of rows with the largest residuals."""
         loss = self.loss
-        return loss > (np.quantile(loss, 1 - LARGE_SHARE) if self.task == "regression" else 0)
+        return loss > (
+            quantile(loss, 1 - LARGE_SHARE, self.weights) if self.task == "regression" else 0
+        )
 
     @property
     def badness(self) -> Floats:
@@ -273,6 +275,7 @@ def predictions(setup: Setup) -> Predictions:
         task=data.target.task,
         classes=data.target.classes,
         positive=data.target.positive,
+        weights=some(data.weights, found.rows),
         groups=data.strata(found.rows)[1],
         threshold=setup.default_threshold,
         positions=found.rows,

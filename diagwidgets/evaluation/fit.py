@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from diagwidgets import wording
-from diagwidgets.arrays import Array, Floats, Ints, ReadOnly
+from diagwidgets.arrays import Array, Floats, Ints, ReadOnly, quantile, some
 from diagwidgets.data.encoding import polynomial
 from diagwidgets.evaluation.intervals import contributions
 from diagwidgets.evaluation.matrices import Design, design, encoder, final_fold, matrix
@@ -16,7 +16,7 @@ from diagwidgets.evaluation.metrics import predicted_class
 from diagwidgets.evaluation.new_rows import read_rows
 from diagwidgets.evaluation.setup import Setup, cached
 from diagwidgets.evaluation.trials import run
-from diagwidgets.models.model import Fits, Model
+from diagwidgets.models.model import Fits, Model, Scoring
 
 UNBOUNDED = "At λ = 0 the classes can be separated, at least in part, so no fit is best: raise λ."
 
@@ -112,7 +112,9 @@ def stopped_early(setup: Setup) -> Model | None:
     None if the model cannot stop early. The fit is kept, so it is not made again.
     """
     made = design(setup, 0)
-    if (found := setup.learner.stopped_early(made.problem, made.x, made.y)) is None:
+    if (
+        found := setup.learner.stopped_early(made.problem, Scoring(made.x, made.y, made.weights))
+    ) is None:
         return None
     model = setup.model.with_parameters(**{str(setup.model.path_setting): found[0]})
     _fitted(replace(setup, model=model), 0, found[1])
@@ -165,10 +167,14 @@ def in_data_order(setup: Setup, per_fold: list[Floats]) -> tuple[Ints, Floats]:
 def constant_scores(setup: Setup, train: Ints, count: int) -> Floats:
     """The best prediction that ignores the features, for ``count`` rows."""
     target = setup.data.target
-    y = target.y[train]
+    y, weights = target.y[train], some(setup.data.weights, train)
     if not target.classes:
-        return np.full(count, np.median(y) if setup.metric.name == "mae" else y.mean())
-    shares = np.bincount(y, minlength=len(target.classes)) / len(y)
+        median = setup.metric.name == "mae"
+        return np.full(
+            count, quantile(y, 0.5, weights) if median else np.average(y, weights=weights)
+        )
+    counts = np.bincount(y, weights, minlength=len(target.classes))
+    shares = counts / counts.sum()
     if len(shares) > 2:
         return np.tile(shares, (count, 1))
     if setup.metric.name == "f1":  # saying no to all scores 0; saying yes to all does better
@@ -180,7 +186,12 @@ def errors(setup: Setup, rows: Ints, scores: Floats) -> Floats:
     """The metric's contributions on these rows, turned so that lower is better."""
     groups = setup.data.strata(rows)[1]
     each = contributions(
-        setup.metric, setup.data.target.y[rows], scores, setup.default_threshold, groups
+        setup.metric,
+        setup.data.target.y[rows],
+        scores,
+        setup.default_threshold,
+        groups,
+        some(setup.data.weights, rows),
     )
     return setup.metric.shortfall(each)  # type: ignore[no-any-return]
 
@@ -198,17 +209,18 @@ def constant_errors(setup: Setup) -> Floats:
     return errors(setup, *in_data_order(setup, per_fold))
 
 
+def score(setup: Setup, rows: Ints, scores: Floats) -> float:
+    """The metric on these rows."""
+    y, weights = setup.data.target.y[rows], some(setup.data.weights, rows)
+    return float(setup.metric(y, scores, setup.default_threshold, weights))
+
+
 def validation_error(setup: Setup) -> float:
     """The metric on the validation rows."""
-    found = scored(setup)
-    return float(
-        setup.metric(setup.data.target.y[found.rows], found.scores, setup.default_threshold)
-    )
+    return score(setup, scored(setup).rows, scored(setup).scores)
 
 
 def training_error(setup: Setup) -> float:
     """The metric on the training rows, averaged over any folds."""
-    y, pairs = setup.data.target.y, zip(setup.split.folds, training_scores(setup), strict=True)
-    return float(
-        np.mean([setup.metric(y[fold.train], s, setup.default_threshold) for fold, s in pairs])
-    )
+    pairs = zip(setup.split.folds, training_scores(setup), strict=True)
+    return float(np.mean([score(setup, fold.train, scores) for fold, scores in pairs]))

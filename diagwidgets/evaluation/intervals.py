@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diagwidgets import wording
-from diagwidgets.arrays import Array, Bools, Floats, Ints
+from diagwidgets.arrays import Array, Bools, Floats, Ints, some
 from diagwidgets.data.splitting.shuffles import generator
 from diagwidgets.evaluation.metrics import Metric
 
@@ -41,7 +41,12 @@ class Estimate(NamedTuple):
 
 
 def contributions(
-    metric: Metric, y: Array, scores: Floats, threshold: float, groups: Ints | None
+    metric: Metric,
+    y: Array,
+    scores: Floats,
+    threshold: float,
+    groups: Ints | None,
+    weights: Floats | None = None,
 ) -> Floats:
     """Independent numbers whose mean is the metric, so that their spread is its uncertainty.
 
@@ -51,16 +56,20 @@ def contributions(
     units = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
     if metric.per_row is not None:
         losses: Floats = metric.per_row(y, scores, threshold)
-        if groups is None:
+        if groups is None and weights is None:
             return losses
-        excess = np.bincount(units, losses - losses.mean())
-        return np.asarray(losses.mean() + excess * len(excess) / len(y))
+        shares = np.full(len(y), 1 / len(y)) if weights is None else weights / weights.sum()
+        excess = np.bincount(units, shares * (losses - losses @ shares))
+        return np.asarray(losses @ shares + excess * len(excess))
     count = min(int(units.max()) + 1, _BLOCKS)
     if count < 2:
-        return np.array([metric(y, scores, threshold)])
+        return np.array([metric(y, scores, threshold, weights)])
     block = (generator(0, _JACKKNIFE_STREAM).permutation(units.max() + 1) % count)[units]
-    without = np.array([metric(y[block != b], scores[block != b], threshold) for b in range(count)])
-    return np.asarray(metric(y, scores, threshold) + (count - 1) * (without.mean() - without))
+    kept = (block != b for b in range(count))
+    without = np.array([metric(y[k], scores[k], threshold, some(weights, k)) for k in kept])
+    return np.asarray(
+        metric(y, scores, threshold, weights) + (count - 1) * (without.mean() - without)
+    )
 
 
 def standard_error(values: Floats) -> float:

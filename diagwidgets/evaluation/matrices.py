@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from diagwidgets.arrays import Array, Ints, Matrix
+from diagwidgets.arrays import Array, Floats, Ints, Matrix, some
 from diagwidgets.data.columns.column import Column
 from diagwidgets.data.encoding.encoder import Encoder, learn_encoder
 from diagwidgets.data.errors import DataError
@@ -27,6 +27,7 @@ class Design:
     problem: Problem
     x: Matrix
     y: Array
+    weights: Floats | None = None
 
 
 def fold_rows(setup: Setup, fold: int) -> Fold:
@@ -45,7 +46,8 @@ def final_fold(setup: Setup) -> int:
 @cached(Setup.features_key)
 def _learned(setup: Setup, fold: int) -> tuple[Encoder, dict[Any, Matrix]]:
     columns = [setup.data.columns[name] for name in setup.columns]
-    return learn_encoder(columns, setup.data.table.sparse, fold_rows(setup, fold).train, setup.text)
+    data, rows = setup.data, fold_rows(setup, fold).train
+    return learn_encoder(columns, data.table.sparse, rows, setup.text, some(data.weights, rows))
 
 
 @cached(lambda setup: (setup.features_key(), setup.model.features))
@@ -53,7 +55,9 @@ def encoder(setup: Setup, fold: int) -> Encoder:
     """The encoding learned from a fold's training rows, in the form that the model wants."""
     data, rows = setup.data, fold_rows(setup, fold).train
     plain = _learned(setup, fold)[0]
-    return plain.adapted(setup.model.features, data.columns, data.table.sparse, rows)
+    return plain.adapted(
+        setup.model.features, data.columns, data.table.sparse, rows, some(data.weights, rows)
+    )
 
 
 def parts(setup: Setup) -> list[Setup]:
@@ -163,8 +167,10 @@ def design(setup: Setup, fold: int) -> Design:
         x = encoder(setup, fold).encode(data.columns, data.table.sparse, train, known)
         held = matrix(setup, fold, validation)
     y, (scaled, levels) = data.target.y, _layout(setup, fold)
-    problem = Problem(x, y[train], scaled, data.target.classes, setup.seed, levels)
-    return Design(problem, held, y[validation])
+    problem = Problem(
+        x, y[train], scaled, data.target.classes, setup.seed, levels, some(data.weights, train)
+    )
+    return Design(problem, held, y[validation], some(data.weights, validation))
 
 
 def orders(setup: Setup, rows: Ints, repeats: int, *purpose: int) -> Ints:

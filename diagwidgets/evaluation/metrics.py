@@ -1,7 +1,7 @@
 """The measures of error. Each scores many fits at once, and none is ever negated.
 
 ``y`` is … × rows. ``scores`` has the same shape, with a last axis of classes for multiclass.
-``threshold`` matters only to the metrics that count mistakes.
+``threshold`` matters only to the metrics that count mistakes. ``weights`` broadcast against ``y``.
 """
 
 from collections.abc import Callable
@@ -32,6 +32,7 @@ class Metric:
     higher_is_better: bool = False
     perfect: float = 0.0
     from_mse: Callable[[Any, Any], Any] | None = None  # given the MSE and the variance of y
+    weighted: Callable[..., Any] | None = None  # ``overall`` with a fourth argument, the weights
     source: Any = field(default=None, compare=False)  # the user's callable
 
     def __reduce_ex__(self, protocol: Any) -> Any:
@@ -39,7 +40,14 @@ class Metric:
         builtin = METRICS.get(self.name) is self
         return (_builtin, (self.name,)) if builtin else super().__reduce_ex__(protocol)
 
-    def __call__(self, y: Array, scores: Floats, threshold: float) -> Any:
+    def __call__(
+        self, y: Array, scores: Floats, threshold: float, weights: Floats | None = None
+    ) -> Any:
+        if weights is not None:
+            if self.per_row is not None:
+                return _weighted_mean(self.per_row(y, scores, threshold), weights)
+            assert self.weighted is not None
+            return self.weighted(y, scores, threshold, weights)
         if self.overall is not None:
             return self.overall(y, scores, threshold)
         assert self.per_row is not None
@@ -57,6 +65,10 @@ class Metric:
 def predicted_class(y: Array, scores: Floats, threshold: float) -> Array:
     """The likeliest class, or for two classes whether the score reaches the threshold."""
     return scores.argmax(axis=-1) if scores.ndim > y.ndim else (scores >= threshold).astype(np.int8)
+
+
+def _weighted_mean(values: Floats, weights: Floats) -> Any:
+    return np.vecdot(values, weights) / weights.sum(axis=-1)
 
 
 def _squared(y: Array, scores: Floats, threshold: float) -> Any:
@@ -106,6 +118,14 @@ def _r2(y: Array, scores: Floats, threshold: float) -> Any:
     return _as_r2(_mse(y, scores, threshold), variance)
 
 
+def _weighted_squares(
+    convert: Any, y: Array, scores: Floats, threshold: float, weights: Floats
+) -> Any:
+    y, scores = y - y[..., :1], scores - y[..., :1]
+    variance = _weighted_mean((y - _weighted_mean(y, weights)[..., None]) ** 2, weights)
+    return convert(_weighted_mean((scores - y) ** 2, weights), variance)
+
+
 def _likelihood(y: Array, scores: Floats) -> Any:
     """The probability that each row's own class was given."""
     if scores.ndim > y.ndim:
@@ -133,26 +153,39 @@ def _wrong(y: Array, scores: Floats, threshold: float) -> Any:
     return (predicted_class(y, scores, threshold) != y).astype(float)
 
 
-def _f1(y: Array, scores: Floats, threshold: float) -> Any:
+def _f1(y: Array, scores: Floats, threshold: float, weights: Floats | None = None) -> Any:
     said = predicted_class(y, scores, threshold)
     classes = range(scores.shape[-1]) if scores.ndim > y.ndim else [1]
     pairs = [(y == c, said == c) for c in classes]
-    return _macro([ranking.ratio(2 * (a & b).sum(-1), a.sum(-1) + b.sum(-1)) for a, b in pairs])
+
+    def count(rows: Array) -> Any:
+        return rows.sum(-1) if weights is None else np.vecdot(rows, weights)
+
+    return _macro([ranking.ratio(2 * count(a & b), count(a) + count(b)) for a, b in pairs])
 
 
-def _area(area: Callable[[ranking.Steps], Any], y: Array, scores: Floats, threshold: float) -> Any:
+def _area(
+    area: Callable[[ranking.Steps], Any],
+    y: Array,
+    scores: Floats,
+    threshold: float,
+    weights: Floats | None = None,
+) -> Any:
     if scores.ndim > y.ndim:
         return _macro(
-            [_area(area, y == c, scores[..., c], threshold) for c in range(scores.shape[-1])]
+            [
+                _area(area, y == c, scores[..., c], threshold, weights)
+                for c in range(scores.shape[-1])
+            ]
         )
-    if scores.ndim == 2 and len(scores) > 1 and 0 < scores.shape[1] < _FEW_ROWS:
+    if weights is None and scores.ndim == 2 and len(scores) > 1 and 0 < scores.shape[1] < _FEW_ROWS:
         return area(ranking.steps_of_many(y == 1, scores))
 
-    def one(y: Array, scores: Floats) -> float:
-        classes = ranking.rank(scores, y == 1), ranking.rank(scores, y != 1)
+    def one(y: Array, scores: Floats, sample_weight: Floats | None = None) -> float:
+        classes = (ranking.rank(scores, rows, sample_weight) for rows in (y == 1, y != 1))
         return float(area(ranking.steps_of_one(*classes)))
 
-    return _each_fit(one, y, scores)
+    return _each_fit(one, y, scores, weights)
 
 
 def _macro(values: list[Any]) -> Any:
@@ -160,14 +193,21 @@ def _macro(values: list[Any]) -> Any:
     return ranking.ratio(np.nansum(values, axis=0), np.isfinite(values).sum(axis=0))
 
 
-def _each_fit(function: Callable[[Array, Array], float], y: Array, scores: Array) -> Any:
+def _each_fit(
+    function: Callable[..., float], y: Array, scores: Array, weights: Floats | None
+) -> Any:
+    """The function of each fit. It gets any weights as ``sample_weight``, as in scikit-learn."""
     lead = scores.shape[: y.ndim - 1]
     y = np.broadcast_to(y, (*lead, y.shape[-1]))
-    return np.reshape([float(function(y[i], scores[i])) for i in np.ndindex(lead)], lead)[()]
+    named = {} if weights is None else {"sample_weight": np.broadcast_to(weights, y.shape)}
+    each = [
+        function(y[i], scores[i], **{k: w[i] for k, w in named.items()}) for i in np.ndindex(lead)
+    ]
+    return np.reshape([float(value) for value in each], lead)[()]
 
 
 def _higher(name: str, label: str, overall: Formula) -> Metric:
-    return Metric(name, label, True, None, overall, True, 1.0)
+    return Metric(name, label, True, None, overall, True, 1.0, weighted=overall)
 
 
 METRICS = {
@@ -182,9 +222,16 @@ METRICS = {
             from_mse=_as_half,
         ),
         Metric("mse", "mean squared error", False, _squared, _mse, from_mse=_as_mse),
-        Metric("rmse", "root mean squared error", False, overall=_rmse, from_mse=_as_rmse),
+        Metric(
+            "rmse",
+            "root mean squared error",
+            False,
+            overall=_rmse,
+            from_mse=_as_rmse,
+            weighted=partial(_weighted_squares, _as_rmse),
+        ),
         Metric("mae", "mean absolute error", False, _absolute),
-        Metric("r2", "R²", False, None, _r2, True, 1.0, _as_r2),
+        Metric("r2", "R²", False, None, _r2, True, 1.0, _as_r2, partial(_weighted_squares, _as_r2)),
         Metric("log_loss", "log loss", True, _log_loss, _mean_log_loss),
         Metric("misclassification", "misclassification", True, _wrong),
         _higher("f1", "F1", _f1),
@@ -224,8 +271,17 @@ def find_metric(given: Any, y: Array, classes: int, probabilities: bool) -> Metr
     raise ValueError(f"{why} {wording.choices(given, names)}")
 
 
-def _call(function: Any, labels: bool, y: Array, scores: Floats, threshold: float) -> Any:
-    return _each_fit(function, y, predicted_class(y, scores, threshold) if labels else scores)
+def _call(
+    function: Any,
+    labels: bool,
+    y: Array,
+    scores: Floats,
+    threshold: float,
+    weights: Floats | None = None,
+) -> Any:
+    return _each_fit(
+        function, y, predicted_class(y, scores, threshold) if labels else scores, weights
+    )
 
 
 def _from_callable(function: Any, y: Array, classes: int) -> Metric:
@@ -252,7 +308,17 @@ def _from_callable(function: Any, y: Array, classes: int) -> Metric:
         if abs(better - worse) > 0:
             perfect = perfect if np.isfinite(perfect) else 0.0
             higher = bool(better > worse)
-            return Metric(name, name, classes > 0, None, overall, higher, perfect, source=function)
+            return Metric(
+                name,
+                name,
+                classes > 0,
+                None,
+                overall,
+                higher,
+                perfect,
+                weighted=overall,
+                source=function,
+            )
     raise ValueError(
         f"The metric {name!r} must take (y_true, predictions) and return one number that differs "
         f"between good and bad predictions{f'; it raised: {failure}' if failure else '.'}"

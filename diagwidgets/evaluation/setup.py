@@ -1,5 +1,6 @@
 """Everything that decides an answer, in one immutable value."""
 
+import inspect
 import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
@@ -23,7 +24,18 @@ from diagwidgets.models.model import Model
 
 P = ParamSpec("P")
 R = TypeVar("R")
-_FIXED = ("task", "split", "groups", "order_by", "folds", "ignore", "kinds", "seed", "n_jobs")
+_FIXED = (
+    "task",
+    "split",
+    "groups",
+    "order_by",
+    "weights",
+    "folds",
+    "ignore",
+    "kinds",
+    "seed",
+    "n_jobs",
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -124,6 +136,8 @@ class Setup:
             y = y[self.split.train]
             y = np.append(y[:200], np.arange(classes) if classes else [y.min(), y.max()])
         metric = find_metric(chosen, y, classes, new.model.probabilities)
+        if callable(chosen) and self.data.weights is not None and metric.source is not None:
+            _check_takes_weights(metric.source, metric.name)
         if metric is new.metric and chosen is new.chosen_metric:
             return new
         return replace(new, metric=metric, chosen_metric=chosen)
@@ -161,6 +175,13 @@ def _columns(data: Data, given: Any) -> tuple[Any, ...]:
     if not names:
         raise DataError("columns= is empty. Name at least one feature.")
     return tuple(name for name in data.usable if name in names)
+
+
+def _check_takes_weights(function: Any, name: str) -> None:
+    try:
+        inspect.signature(function).bind_partial(sample_weight=None)
+    except TypeError:
+        raise TypeError(f"With weights=, the metric {name!r} must take sample_weight=.") from None
 
 
 def _log_target(setup: Setup, value: Any) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from diagwidgets.arrays import some
 from diagwidgets.evaluation.metrics import METRICS, Metric
 from diagwidgets.evaluation.setup import Setup, cached
 
@@ -42,5 +43,6 @@ def typical_miss(setup: Setup, value: float) -> float | None:
 
 @cached(lambda setup: setup.split)
 def _variance(setup: Setup) -> float:
-    y = setup.data.target.y[np.concatenate([fold.validation for fold in setup.split.folds])]
-    return float((y - y[0]).var())
+    rows = np.concatenate([fold.validation for fold in setup.split.folds])
+    y = setup.data.target.y[rows]
+    return float(np.cov(y - y[0], aweights=some(setup.data.weights, rows), ddof=0))

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from diagwidgets.arrays import Array, Bools, Floats, Ints, Matrix, take_rows
+from diagwidgets.arrays import Bools, Floats, Ints, Matrix, some, take_rows
 from diagwidgets.evaluation.matrices import Design
 from diagwidgets.evaluation.metrics import Metric
 from diagwidgets.evaluation.setup import Setup
-from diagwidgets.models.model import FitError, Fits, Model, Problem, Subsets
+from diagwidgets.models.model import FitError, Fits, Model, Problem, Scoring, Subsets
 from diagwidgets.models.solvers.ridge import condense
 from diagwidgets.progress import steps
 
@@ -77,29 +77,33 @@ class Trial:
     def _training(self, fits: Fits, count: int, twins: int) -> Floats:
         """sizes × (repeats and path) errors, each on the fit's own rows."""
         problem, (orders, sizes, _) = self.design.problem, self.subsets
-        errors = np.full((len(sizes), count), np.nan)
+        errors, own = (
+            np.full((len(sizes), count), np.nan),
+            Scoring(problem.x, problem.y, problem.weights),
+        )
         if fits.moments is not None and self.metric.from_mse:
             errors[:] = self.metric.from_mse(*fits.moments).reshape(errors.shape)
         for i in steps(np.flatnonzero(np.isnan(errors).any(axis=1)).tolist(), "Scoring"):
             if self.subsets.is_whole(sizes[i], len(problem.y)):
-                once = self._errors(fits, i * count, count - twins, problem.x, problem.y)
+                once = self._errors(fits, i * count, count - twins, own)
                 errors[i].reshape(-1, len(once))[:] = once
             else:
                 rows = orders[:, : sizes[i]]
-                errors[i] = self._own_errors(fits, i * count, problem.x, problem.y, rows)
+                errors[i] = self._own_errors(fits, i * count, own, rows)
         return errors
 
     def _validation(self, fits: Fits, count: int, twins: int) -> Floats:
         """sizes × (repeats and path) errors on the validation rows."""
-        x, y, sizes = self.design.x, self.design.y, self.subsets.sizes
+        made, sizes = self.design, self.subsets.sizes
+        held = Scoring(made.x, made.y, made.weights)
         errors = np.empty((len(sizes), count))
         if self.matched is not None:
             for i, size in enumerate(steps(sizes, "Scoring")):
-                errors[i] = self._own_errors(fits, i * count, x, y, self.matched[:, :size])
+                errors[i] = self._own_errors(fits, i * count, held, self.matched[:, :size])
             return errors
-        if can_condense(self.model, self.metric, x) and errors.size > x.shape[1]:
-            x, y = condense(x, y)
-        errors.ravel()[: errors.size - twins] = self._errors(fits, 0, errors.size - twins, x, y)
+        if can_condense(self.model, self.metric, made) and errors.size > made.x.shape[1]:
+            held = Scoring(*condense(made.x, made.y), None)
+        errors.ravel()[: errors.size - twins] = self._errors(fits, 0, errors.size - twins, held)
         if twins:
             errors[-1] = np.resize(errors[-1, : count - twins], count)
         return errors
@@ -113,18 +117,18 @@ class Trial:
             shape = len(self.path), self.probe.shape[0]
             return np.full(shape if classes == 1 else (*shape, classes), np.nan)
 
-    def _errors(self, fits: Fits, first: int, count: int, x: Matrix, y: Array) -> Floats:
+    def _errors(self, fits: Fits, first: int, count: int, on: Scoring) -> Floats:
         """The metric of ``count`` fits, all on the same rows."""
-        errors = np.empty(count)
+        errors, (x, y, weights) = np.empty(count), on
         step = max(_CELLS // (len(y) * self.design.problem.outputs), 10)
         for start in steps(range(0, count, step), "Scoring"):
             scores = fits.scores(x, slice(first + start, first + min(start + step, count)))
-            errors[start : start + step] = self.metric(y[None], scores, self.threshold)
+            errors[start : start + step] = self.metric(y[None], scores, self.threshold, weights)
         return errors
 
-    def _own_errors(self, fits: Fits, first: int, x: Matrix, y: Array, rows: Ints) -> Floats:
+    def _own_errors(self, fits: Fits, first: int, on: Scoring, rows: Ints) -> Floats:
         """The metric of one size's fits, each on its own repeat's ``rows``."""
-        (repeats, size), each = rows.shape, len(self.path)
+        (x, y, weights), (repeats, size), each = on, rows.shape, len(self.path)
         errors, outputs = np.empty(repeats * each), each * self.design.problem.outputs
         dense = repeats > 1 and isinstance(x, np.ndarray)
         # To copy a row out costs about as much as to score four, so large subsets are left in.
@@ -141,13 +145,17 @@ class Trial:
                 scores = scores.reshape(-1, *scores.shape[2:]).take(flat, axis=0)
             else:
                 scores = fits.scores(x.take(own, axis=0) if dense else take_rows(x, own[0]), which)
-            errors[low:high] = self.metric(y.take(own).repeat(each, axis=0), scores, self.threshold)
+            own = own.repeat(each, axis=0) if each > 1 else own
+            errors[low:high] = self.metric(y.take(own), scores, self.threshold, some(weights, own))
         return errors
 
 
-def can_condense(model: Model, metric: Metric, x: Matrix) -> bool:
+def can_condense(model: Model, metric: Metric, made: Design) -> bool:
     """Whether a few made-up rows can stand in for these: see ``condense``."""
-    squared = model.least_squares and metric.from_mse is not None
+    x, squared = (
+        made.x,
+        model.least_squares and metric.from_mse is not None and made.weights is None,
+    )
     return squared and isinstance(x, np.ndarray) and x.shape[0] > 16 * (x.shape[1] + 2)
 
 

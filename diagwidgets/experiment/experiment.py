@@ -48,6 +48,9 @@ class Experiment(ExperimentState):
         Rows of one group stay on one side of every split.
     order_by : column name or array-like, optional
         No fit sees a row later than one that scores it.
+    weights : column name or array-like, optional
+        How much each row counts, in every fit, metric, interval and slice. A whole weight gives
+        the same values as that many copies of the row.
     folds : int, optional
         Cross-validate over the training and validation rows, instead of one hold-out.
     ignore : list of column names, optional
@@ -85,6 +88,7 @@ class Experiment(ExperimentState):
         split: Any = (0.6, 0.2, 0.2),
         groups: Any = None,
         order_by: Any = None,
+        weights: Any = None,
         folds: int | None = None,
         ignore: Any = (),
         kinds: Mapping[Any, str] | None = None,
@@ -99,7 +103,7 @@ class Experiment(ExperimentState):
         **settings: Any,
     ) -> None:
         fixed = {
-            "task": task, "positive": positive, "split": split, "groups": groups,
+            "task": task, "positive": positive, "weights": weights, "split": split, "groups": groups,
             "order_by": order_by, "folds": folds, "ignore": ignore, "kinds": kinds, "seed": seed,
             "n_jobs": n_jobs, "sheet": sheet, "header": header, "decimal": decimal,
             "dayfirst": dayfirst, "encoding": encoding,

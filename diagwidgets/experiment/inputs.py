@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from diagwidgets.data.roles import GROUPS, ORDER, SPLIT, TARGET, read_roles
+from diagwidgets.data.roles import GROUPS, ORDER, SPLIT, TARGET, WEIGHTS, read_roles
 from diagwidgets.data.splitting.split import are_shares, make_split
 from diagwidgets.data.table import as_table
 from diagwidgets.datasets import Dataset
@@ -60,6 +60,7 @@ def _read(
     split: Any,
     groups: Any,
     order_by: Any,
+    weights: Any,
     folds: int | None,
     ignore: Any,
     kinds: Mapping[Any, str] | None,
@@ -85,7 +86,7 @@ def _read(
 
     table, model = as_table(data, **reading), None if model is None else as_model(model)
     own = None if are_shares(split) else split
-    roles = {TARGET: target, GROUPS: groups, ORDER: order_by, SPLIT: own}
+    roles = {TARGET: target, GROUPS: groups, ORDER: order_by, SPLIT: own, WEIGHTS: weights}
     classify = None if model is None else model.classifies
     typed = read_roles(table, roles, ignored, kinds or {}, task, positive, classify)
     parts = make_split(typed, split if own is None else table.per_row(own, SPLIT)[0], folds, seed)

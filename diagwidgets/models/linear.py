@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from diagwidgets.arrays import Bools, Floats, Matrix
+from diagwidgets.arrays import Bools, Floats, Matrix, some
 from diagwidgets.data.encoding.features import Features
 from diagwidgets.data.encoding.polynomial import count_terms
 from diagwidgets.data.limits import check_size
@@ -178,7 +178,10 @@ def _sparse_ridge(problem: Problem, subsets: Subsets, lams: Floats) -> Floats:
             x = problem.x[rows]
             used = np.unique(x.indices)
             part = Problem(
-                x[:, used].toarray(), problem.y[rows], int(np.sum(used < problem.scaled))
+                x[:, used].toarray(),
+                problem.y[rows],
+                int(np.sum(used < problem.scaled)),
+                weights=some(problem.weights, rows),
             )
             found = solve_ridge(part, Subsets.whole(size), lams)[0][0, 0]
             weights[i, r][:, np.r_[0, used + 1]] = found

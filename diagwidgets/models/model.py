@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from diagwidgets import wording
-from diagwidgets.arrays import Array, Bools, Floats, Ints, Matrix, take_rows
+from diagwidgets.arrays import Array, Bools, Floats, Ints, Matrix, some, take_rows
 from diagwidgets.data.encoding.features import Features
 from diagwidgets.data.limits import check_size
 from diagwidgets.models.tuning import (
@@ -61,11 +61,14 @@ class Problem:
     classes: tuple[Any, ...] = ()  # empty for regression
     seed: int = 0
     levels: tuple[int, ...] = ()
+    weights: Floats | None = None  # of each row: its loss counts so many times
 
     def take(self, rows: Ints) -> "Problem":
         """Some of the rows, in the data's order, as a problem of their own."""
         rows = np.sort(rows)
-        part = replace(self, x=take_rows(self.x, rows), y=self.y[rows])
+        part = replace(
+            self, x=take_rows(self.x, rows), y=self.y[rows], weights=some(self.weights, rows)
+        )
         return Part(**vars(part)) if len(rows) < len(self.y) else part
 
     def part(self, i: int) -> Self:
@@ -90,6 +93,14 @@ class FitError(RuntimeError):
 
 class Part(Problem):
     """Some of the training rows, and not all, as a problem of their own."""
+
+
+class Scoring(NamedTuple):
+    """Rows to score a fit on."""
+
+    x: Matrix
+    y: Array
+    weights: Floats | None
 
 
 class Subsets(NamedTuple):
@@ -179,8 +190,8 @@ class Model(ABC):
         """``fit_all``, if it can be put together from fits of the ``parts``, which may be known."""
         return None
 
-    def stopped_early(self, problem: Problem, x: Matrix, y: Array) -> tuple[Any, Fits] | None:
-        """If it can, fit along the path while rows x and y gain: the best value, and its fit."""
+    def stopped_early(self, problem: Problem, held: Scoring) -> tuple[Any, Fits] | None:
+        """If it can, fit along the path while the held rows gain: the best value, and its fit."""
         return None
 
     def is_quick(self, problem: Problem) -> bool:
@@ -348,7 +359,7 @@ def probabilities(z: Floats) -> Floats:
     return np.asarray(p)
 
 
-def cost(z: Floats, y: Floats, classify: bool) -> Floats:
+def cost(z: Floats, y: Floats, classify: bool, weights: Floats | None = None) -> Floats:
     """m·J for outputs and targets shaped … × outputs × rows: log loss, or half squared error."""
     if not classify:
         each = (z - y) ** 2 / 2
@@ -357,6 +368,7 @@ def cost(z: Floats, y: Floats, classify: bool) -> Floats:
     else:
         z = z - z.max(axis=-2, keepdims=True)
         each = np.log(np.exp(z).sum(axis=-2, keepdims=True)) - (y * z).sum(axis=-2, keepdims=True)
+    each = each if weights is None else each * weights
     return np.asarray(each.sum(axis=(-2, -1), dtype=np.float64))
 
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from diagwidgets.arrays import Bools, Floats, Ints, Matrix
+from diagwidgets.arrays import Bools, Floats, Ints, Matrix, some
 from diagwidgets.data.limits import check_size
 from diagwidgets.data.splitting.shuffles import generator
 from diagwidgets.models.model import Fits, Model, Problem, Subsets, as_scores
@@ -167,8 +167,8 @@ class NeuralNetwork(Model):
                 for r in range(0, len(rows), repeats)
                 for j in range(0, len(lams), at_once)
             ]
-            for some, which in steps(chunks, "Training"):
-                theta[i, some, which] = _train(problem, shape, total, rows[some], lams[which])
+            for repeat, which in steps(chunks, "Training"):
+                theta[i, repeat, which] = _train(problem, shape, total, rows[repeat], lams[which])
             theta[i, len(rows) :] = theta[i, 0]
         return NetworkFits(theta.reshape(-1, total), shape, bool(problem.classes))
 
@@ -177,9 +177,11 @@ def _train(
     problem: Problem, shape: tuple[int, ...], total: int, rows: Ints, lams: Sequence[float]
 ) -> Floats:
     """repeats × λ × parameters. Training is in standardised units; the answer is not."""
-    batch, y = Batch(gather(problem.x, rows), problem.scaled), problem.targets(rows)
+    batch = Batch(gather(problem.x, rows), problem.scaled, some(problem.weights, rows))
+    y = problem.targets(rows)
     classify, fits = bool(problem.classes), len(rows) * len(lams)
-    y_mean, y_sd = y.mean(axis=2, keepdims=True), y.std(axis=2, keepdims=True)
+    y_mean = batch.average(y)[..., None]
+    y_sd = np.sqrt(batch.average((y - y_mean) ** 2))[..., None]
     if not classify:
         y = (y - y_mean) / np.where(y_sd > 0, y_sd, 1)
     mean = batch.mean * batch.dense  # centring would fill a sparse matrix
@@ -198,6 +200,8 @@ def _train(
         biases[:] = rng.uniform(-bound, bound, biases.shape[1:])
     each = np.tile(np.array(lams, dtype=np.float32), len(rows))
     objective = Training(shape, x, per_fit(y).astype(np.float32), each, classify, whitening(x))
+    if batch.weights is not None:
+        objective = replace(objective, weights=per_fit(batch.weights).astype(np.float32))
     with np.errstate(over="ignore", invalid="ignore"):  # a step that overflows is simply refused
         theta = minimise(objective, start, ROUNDS).astype(float)
     network = layers(theta, shape)

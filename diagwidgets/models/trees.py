@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from diagwidgets.arrays import Array, Bools, Floats, Matrix
+from diagwidgets.arrays import Bools, Floats, Matrix
 from diagwidgets.data.encoding.features import Features
-from diagwidgets.models.model import Fits, Model, Problem, Subsets
+from diagwidgets.models.model import Fits, Model, Problem, Scoring, Subsets
 from diagwidgets.models.solvers.boosting import Booster
 from diagwidgets.models.tuning import (
     BIAS,
@@ -116,14 +116,12 @@ class BoostedTrees(Model):
             boosters.append(self._booster(problem.take(rows), max(path)))
         return TreeFits(boosters, path)
 
-    def stopped_early(self, problem: Problem, x: Matrix, y: Array) -> tuple[int, TreeFits]:
-        """Boost for at most ``rounds``, and keep as many as suit the rows x and y best."""
-        booster = self._booster(problem, self.rounds, (x, y))
+    def stopped_early(self, problem: Problem, held: Scoring) -> tuple[int, TreeFits]:
+        """Boost for at most ``rounds``, and keep as many as suit the held rows best."""
+        booster = self._booster(problem, self.rounds, held)
         return booster.best_rounds, TreeFits([booster], [booster.best_rounds])
 
-    def _booster(
-        self, problem: Problem, rounds: int, held: tuple[Matrix, Array] | None = None
-    ) -> Booster:
+    def _booster(self, problem: Problem, rounds: int, held: Scoring | None = None) -> Booster:
         under = None if self.base is None else self.base.fit_all(problem.part(1))
         settings = {
             "max_iter": rounds,

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from diagwidgets.arrays import Floats
+from diagwidgets.arrays import Floats, quantile, some
 
 _DEGREE = 2
 
@@ -20,13 +20,14 @@ class Bend:
     edges: Floats
 
     @classmethod
-    def of(cls, values: Floats, knots: int) -> Self:
+    def of(cls, values: Floats, knots: int, weights: Floats | None) -> Self:
         """Knots with equally many training values between them. Repeated values share a knot."""
-        edges = np.unique(np.quantile(values, np.linspace(0, 1, knots + 2)))
+        edges = np.unique(quantile(values, np.linspace(0, 1, knots + 2), weights))
         if len(edges) < knots + 2:  # one value is very common, so spread the knots over the others
-            inner = values[(edges[0] < values) & (values < edges[-1])]
+            inner = (edges[0] < values) & (values < edges[-1])
             places = np.linspace(0, 1, knots + 2)[1:-1]
-            edges = np.union1d(edges[[0, -1]], np.quantile(inner, places) if len(inner) else [])
+            spread = quantile(values[inner], places, some(weights, inner)) if inner.any() else []
+            edges = np.union1d(edges[[0, -1]], spread)
         return cls(edges)
 
     @property

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from diagwidgets.arrays import Floats, Ints, Matrix
+from diagwidgets.arrays import Bools, Floats, Ints, Matrix, quantile, some
 from diagwidgets.data.columns.column import Column
 from diagwidgets.data.encoding import polynomial
 from diagwidgets.data.encoding.bends import Bend
@@ -29,9 +29,10 @@ class Number:
     mean: float
     sd: float
 
-    def bend(self, values: Floats, knots: int) -> Bend:
+    def bend(self, values: Floats, knots: int, weights: Floats | None) -> Bend:
         """Where its standardised values may bend, given its training values."""
-        return Bend.of((values[~np.isnan(values)] - self.mean) / self.sd, knots)
+        known = ~np.isnan(values)
+        return Bend.of((values[known] - self.mean) / self.sd, knots, some(weights, known))
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +103,12 @@ class Encoder:
         return sources + [name for name, words in self.vocabularies.items() for _ in words]
 
     def adapted(
-        self, features: Features, columns: Mapping[Any, Column], sparse: Matrix, rows: Ints
+        self,
+        features: Features,
+        columns: Mapping[Any, Column],
+        sparse: Matrix,
+        rows: Ints,
+        weights: Floats | None = None,
     ) -> Self:
         """This plain encoder, in the form that a model wants. ``rows`` are the training rows."""
         groups, most, kept = self.indicators, features.dense_words, None
@@ -118,7 +124,7 @@ class Encoder:
             self,
             features=features,
             coded=[group for group in groups if len(group.names) > limit],
-            bends=[n.bend(columns[n.source].values[rows], features.knots) for n in bent],
+            bends=[n.bend(columns[n.source].values[rows], features.knots, weights) for n in bent],
             indicators=[group for group in groups if len(group.names) <= limit],
             vocabularies={name: words[:most] for name, words in self.vocabularies.items()},
             sparse_width=self.sparse_width if kept is None else len(kept),
@@ -200,9 +206,17 @@ class Encoder:
 
 
 def learn_encoder(
-    columns: Sequence[Column], sparse: Matrix, rows: Ints, text: TextOptions
+    columns: Sequence[Column],
+    sparse: Matrix,
+    rows: Ints,
+    text: TextOptions,
+    weights: Floats | None = None,
 ) -> tuple[Encoder, dict[Any, Matrix]]:
-    """The plain encoder for these training rows, and their word vectors."""
+    """The plain encoder for these training rows, and their word vectors.
+
+    ``weights`` are those of the rows. Towards being common, a row counts at least once.
+    """
+    times = None if weights is None else np.maximum(weights, 1)
     encoder = Encoder(
         text=text, sparse_width=0 if sparse is None else sparse.shape[1], rows=len(rows)
     )
@@ -211,9 +225,11 @@ def learn_encoder(
         name = column.name
         aspects = []
         if column.kind == "text":
-            vectors[name], encoder.vocabularies[name] = word_vectors(column.values[rows], text)
+            vectors[name], encoder.vocabularies[name] = word_vectors(
+                column.values[rows], text, times=times
+            )
             if text.tfidf:
-                encoder.rarities[name] = rarities(vectors[name])
+                encoder.rarities[name] = rarities(vectors[name], times)
         elif column.kind == "category":
             aspects = ["level"]
         else:
@@ -226,22 +242,27 @@ def learn_encoder(
             elif column.kind == "boolean":
                 aspects.append("true")
             else:
-                encoder.numbers.append(_number(name, values, len(rows)))
+                encoder.numbers.append(
+                    _number(name, column.values[rows] if gaps.any() else values, gaps, weights)
+                )
                 aspects += calendar_aspects(values) if column.kind == "date" else []
-        groups = (learn_indicators(column, aspect, rows) for aspect in aspects)
+        groups = (learn_indicators(column, aspect, rows, times) for aspect in aspects)
         encoder.indicators.extend(group for group in groups if group is not None)
     return encoder, vectors
 
 
-def _number(name: Any, present: Floats, rows: int) -> Number:
-    fill, filled = None, present
-    if len(present) < rows:
-        fill = float(np.median(present))
-        filled = np.append(present, np.full(rows - len(present), fill))
+def _number(name: Any, filled: Floats, gaps: Bools, weights: Floats | None) -> Number:
+    fill = None
+    if gaps.any():
+        fill = float(quantile(filled[~gaps], 0.5, some(weights, ~gaps)))
+        filled = np.where(gaps, fill, filled)
     # Squares of 1e200 or 1e-200 are out of range. Scaling by a power of two loses no digit.
     unit = 2.0 ** (math.frexp(max(-float(filled.min()), float(filled.max()), 1e-300))[1] - 1)
     scaled = filled * (1 / unit)
-    mean = float(scaled.mean())
+    mean = float(scaled.mean() if weights is None else np.average(scaled, weights=weights))
     scaled -= mean
-    mean, sd = mean * unit, math.sqrt(scaled @ scaled / rows) * unit
+    square = (
+        scaled @ scaled / len(scaled) if weights is None else scaled**2 @ weights / weights.sum()
+    )
+    mean, sd = mean * unit, math.sqrt(square) * unit
     return Number(name, mean if fill is None else fill, mean, sd)

@@ -56,7 +56,9 @@ def _codes(column: Column, aspect: str, rows: Ints) -> Array:
     return np.asarray(np.where(gaps, -1, codes))
 
 
-def learn_indicators(column: Column, aspect: str, rows: Ints) -> Indicators | None:
+def learn_indicators(
+    column: Column, aspect: str, rows: Ints, times: Floats | None
+) -> Indicators | None:
     """The group for one aspect of a column; None if it is the same in all these rows."""
     codes, name = _codes(column, aspect, rows), column.name
     if codes.min() == codes.max():
@@ -67,6 +69,8 @@ def learn_indicators(column: Column, aspect: str, rows: Ints) -> Indicators | No
     levels = column.levels if aspect == "level" else _CALENDAR[aspect]
     subject = name if aspect == "level" else f"{name} {aspect}"
     seen, first, counts = np.unique(codes[codes >= 0], return_index=True, return_counts=True)
+    if times is not None:
+        counts = np.bincount(codes + 1, times)[seen + 1]
     ranked = np.lexsort((first, -counts))  # by the training rows alone, not by spelling
     if aspect == "level" and len(seen) > FEW_LEVELS:
         ranked = ranked[counts[ranked] >= RARE][:MOST_LEVELS]

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from diagwidgets import wording
-from diagwidgets.arrays import Floats, Ints, Matrix
+from diagwidgets.arrays import Array, Floats, Ints, Matrix
 
 # A word; a currency sign or "!"; or, one at a time, the characters of scripts with no spaces.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
@@ -117,11 +117,15 @@ def count_words(text: str) -> int:
 
 
 def word_vectors(
-    texts: Iterable[str], options: TextOptions, vocabulary: Sequence[str] | None = None
+    texts: Iterable[str],
+    options: TextOptions,
+    vocabulary: Sequence[str] | None = None,
+    times: Floats | None = None,
 ) -> tuple[Matrix, tuple[str, ...]]:
     """A sparse texts × terms matrix, and its vocabulary (learned here, if not given).
 
     It holds 0 and 1 or, for TF-IDF, counts. The words come first, the commonest leading.
+    ``times`` says how many times each text counts.
     """
     from scipy import sparse
 
@@ -138,7 +142,7 @@ def word_vectors(
     if vocabulary is None:
         own = options.vocabulary
         size = own if isinstance(own, int) else len(own)
-        chosen = [_commonest(*kind, size) for kind in kinds]
+        chosen = [_commonest(*kind, size, times) for kind in kinds]
         if isinstance(own, tuple):
             chosen[0] = [word for word in dict.fromkeys(options.words(own)) if word]
         vocabulary = list(chain.from_iterable(chosen))
@@ -151,10 +155,10 @@ def word_vectors(
     return found, tuple(vocabulary)
 
 
-def rarities(counts: Matrix) -> Floats:
+def rarities(counts: Matrix, times: Floats | None = None) -> Floats:
     """Each term's inverse document frequency, from the training texts' counts."""
-    holding = np.bincount(counts.indices, minlength=counts.shape[1])
-    return np.asarray(np.log((1 + counts.shape[0]) / (1 + holding)) + 1)
+    texts = counts.shape[0] if times is None else times.sum()
+    return np.asarray(np.log((1 + texts) / (1 + _holding(counts, times))) + 1)
 
 
 def tfidf(counts: Matrix, rarity: Floats) -> Matrix:
@@ -191,8 +195,14 @@ def _pieces(counts: Matrix, words: list[str]) -> tuple[Matrix, list[str]]:
     return counts @ _counts(owners, codes, len(words), len(names)), names.tolist()
 
 
-def _commonest(counts: Matrix, terms: list[str], size: int) -> list[str]:
-    holding = np.bincount(counts.indices, minlength=len(terms))
+def _holding(counts: Matrix, times: Floats | None) -> Array:
+    """How many texts hold each term."""
+    each = None if times is None else np.repeat(times, np.diff(counts.indptr))
+    return np.bincount(counts.indices, each, minlength=counts.shape[1])
+
+
+def _commonest(counts: Matrix, terms: list[str], size: int, times: Floats | None) -> list[str]:
+    holding = _holding(counts, times)
     ranked = sorted(zip((-holding).tolist(), terms, strict=True))
     # A term in one text says nothing about another, unless there is nothing else to go on.
     shared = [term for minus, term in ranked if term and minus < -1]

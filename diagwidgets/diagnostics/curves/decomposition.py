@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from diagwidgets import wording
-from diagwidgets.arrays import Floats, Ints, ReadOnly
+from diagwidgets.arrays import Floats, Ints, ReadOnly, some
 from diagwidgets.data.limits import check_size
 from diagwidgets.data.splitting.shuffles import generator
 from diagwidgets.evaluation.matrices import design
@@ -112,7 +112,8 @@ def decompose(setup: Setup, repeats: int | None = None) -> Decomposition:
     if dataset and own_target and dataset.truth is not None and dataset.noise is not None:
         y = dataset.truth(setup.data.table.frame.iloc[validation[:_MOST_ROWS]])
         noise = dataset.noise**2
-    bias2, variance = np.mean((scores.mean(axis=0) - y) ** 2), scores.var(axis=0).mean()
+    each = [(scores.mean(axis=0) - y) ** 2, scores.var(axis=0)]
+    bias2, variance = np.average(each, 1, some(made.weights, slice(_MOST_ROWS)))
     return Decomposition(float(bias2), float(variance), noise, repeats, fan)
 
 

@@ -204,7 +204,8 @@ def _sweep(setup: Setup, key: _Grid, previews: bool) -> Sweep:
 
     outcomes = run(setup, jobs(), len(folds) * len(cells), "Sweeping")
     shape = [len(values) for values in outer.values()] + ([len(path)] if path else [])
-    rows = np.array([len(fold.validation) for fold in folds])
+    weights = setup.data.weights
+    rows = np.array([len(held) if weights is None else weights[held].sum() for _, held in folds])
     shares = rows / rows.sum()
 
     def mean(per_job: list[Any]) -> Floats:
@@ -229,7 +230,7 @@ def _sweep(setup: Setup, key: _Grid, previews: bool) -> Sweep:
 def _condensed(setup: Setup, fold: int) -> Design | None:
     """One QR of the highest degree serves every degree and λ, where the rows are many."""
     made = design(setup, fold)
-    if not can_condense(setup.learner, setup.metric, made.x):
+    if not can_condense(setup.learner, setup.metric, made):
         return None
     x, y = condense(made.problem.x, made.problem.y)
     return Design(replace(made.problem, x=x, y=y), *condense(made.x, made.y))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from diagwidgets.arrays import Ints, take_rows
+from diagwidgets.arrays import Ints, some, take_rows
 from diagwidgets.evaluation.fit import errors, scored, validation_errors
 from diagwidgets.evaluation.held_out import held_out_scores
 from diagwidgets.evaluation.matrices import design
@@ -43,7 +43,11 @@ def risk(setup: Setup) -> float:
     if len(_extreme_rows(line)) == 0:
         return 0.0
     loss, found = METRICS["log_loss" if setup.data.target.classes else "half_mse"], scored(setup)
-    usual = float(loss(setup.data.target.y[found.rows], found.scores, 0.5))
+    usual = float(
+        loss(
+            setup.data.target.y[found.rows], found.scores, 0.5, some(setup.data.weights, found.rows)
+        )
+    )
     return max(_extreme_loss(setup) - _extreme_loss(line), 0) / max(usual, 1e-300)
 
 
@@ -55,7 +59,10 @@ def _extreme_loss(setup: Setup) -> float:
     fits = setup.learner.fit_all(problem.take(np.delete(np.arange(len(problem.y)), rows)))
     scores = fits.scores(take_rows(problem.x, rows), slice(None))[0]
     loss = METRICS["log_loss" if problem.classes else "half_mse"]
-    return float(loss(problem.y[rows], scores, 0.5)) * len(rows) / len(problem.y)
+    weights = np.ones(len(problem.y)) if problem.weights is None else problem.weights
+    return float(
+        loss(problem.y[rows], scores, 0.5, weights[rows]) * weights[rows].sum() / weights.sum()
+    )
 
 
 @cached(Setup.features_key)

@@ -19,7 +19,7 @@ from diagwidgets.diagnostics.remedies.panel import (
     trees_on_top,
     with_all_columns,
 )
-from diagwidgets.evaluation.fit import scored
+from diagwidgets.evaluation.fit import score, scored
 from diagwidgets.evaluation.matrices import design, encoder, size_of
 from diagwidgets.evaluation.setup import Setup
 from diagwidgets.models import Average, as_model
@@ -81,7 +81,7 @@ def best_mean(setup: Setup) -> tuple[Move, Floats | None]:
     if not others:
         return Move(MEAN, VARIANCE, [], "there is no other model for these columns"), None
     means = np.array([(len(own) * now.scores + scored(o).scores) / (len(own) + 1) for o in others])
-    values = setup.metric(setup.data.target.y[now.rows][None], means, setup.default_threshold)
+    values = np.array([score(setup, now.rows, mean) for mean in means])
     best = int(np.nan_to_num(setup.metric.shortfall(values), nan=np.inf).argmin())
     settings: dict[str, Any] = {"model": Average(*own, others[best].learner)}
     settings |= {"log_target": False} if setup.log_target else {}

@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from diagwidgets.arrays import Array, Bools, Floats, Matrix, take_rows
+from diagwidgets.arrays import Bools, Floats, Matrix, take_rows
 from diagwidgets.data.errors import DataError
 from diagwidgets.models.combined.wrapper import Wrapper
-from diagwidgets.models.model import Fits, Model, Problem, Subsets
+from diagwidgets.models.model import Fits, Model, Problem, Scoring, Subsets
 from diagwidgets.models.sklearn.estimator import adapted
 
 _MARGIN = 0.1  # of the range of log y: how far beyond it a prediction may go
@@ -87,11 +87,12 @@ class LogTarget(Wrapper):
         logged = replace(problem, y=np.log(problem.y + shift))
         return _undone(self.model.fit(logged, subsets, path), logged, shift, subsets)
 
-    def stopped_early(self, problem: Problem, x: Matrix, y: Array) -> tuple[Any, Fits] | None:
+    def stopped_early(self, problem: Problem, held: Scoring) -> tuple[Any, Fits] | None:
         """See ``Model.stopped_early``."""
         shift = log_shift(problem.y)
         logged = replace(problem, y=np.log(problem.y + shift))
-        found = self.model.stopped_early(logged, x, np.log(y.clip(min=problem.y.min()) + shift))
+        y = np.log(held.y.clip(min=problem.y.min()) + shift)
+        found = self.model.stopped_early(logged, held._replace(y=y))
         whole = Subsets.whole(len(problem.y))
         return found and (found[0], _undone(found[1], logged, shift, whole))
 
@@ -147,5 +148,6 @@ def _undone(inner: Fits, logged: Problem, shift: float, subsets: Subsets) -> Log
         rows = np.sort(rows)[:: len(rows) // _SAMPLE + 1]
         own = slice(i * factors.shape[1], (i + 1) * factors.shape[1])
         z = inner.scores(take_rows(logged.x, rows), own).clip(*limits)
-        factors[i] = np.exp(logged.y[rows]).sum() / np.exp(z).sum(axis=1)
+        w = np.ones(len(rows)) if logged.weights is None else logged.weights[rows]
+        factors[i] = (np.exp(logged.y[rows]) @ w) / (np.exp(z) @ w)
     return LogFits(inner, shift, limits, factors.ravel())

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from diagwidgets.arrays import Bools, Floats, Matrix
+from diagwidgets.arrays import Bools, Floats, Matrix, some
 from diagwidgets.models.model import cost, probabilities
 
 CELLS = 2**19  # activations held at once: few enough to stay in cache
@@ -61,6 +61,7 @@ class Training:
     lams: Floats
     classify: bool
     whitening: Floats | None = None  # (fits ×) columns × columns: see ``whitening``
+    weights: Floats | None = None  # (fits ×) 1 × rows
 
     def __call__(self, theta: Floats) -> tuple[Floats, Floats]:
         """Each fit's cost and gradient."""
@@ -75,7 +76,8 @@ class Training:
         for start in range(0, m, step):
             rows = self.x[..., start : start + step, :] if dense else self.x
             *hidden, z = forward(network, rows)
-            loss, delta = _loss(z, self.y[..., start : start + step], self.classify)
+            block = np.s_[..., start : start + step]
+            loss, delta = _loss(z, self.y[block], self.classify, some(self.weights, block))
             value += loss
             ones = np.ones((z.shape[2], 1), z.dtype)
             for (weights, _), (to_weights, to_biases) in zip(
@@ -92,7 +94,10 @@ class Training:
         for (weights, _), (to_weights, _) in zip(network, sums, strict=True):
             value += self.lams / 2 * np.einsum("foi,foi->f", weights, weights)
             to_weights += self.lams[:, None, None] * weights
-        return value / m, gradient / m
+        if self.weights is None:
+            return value / m, gradient / m
+        total = self.weights.sum(axis=2)
+        return value / total[:, 0], gradient / total
 
     def guide(self, gradient: Floats) -> Floats:
         """The gradient, as it would be if the columns were uncorrelated."""
@@ -108,7 +113,14 @@ class Training:
         if self.x.ndim == 2:
             return replace(self, lams=self.lams[keep])
         own = None if self.whitening is None else self.whitening[keep]
-        return replace(self, x=self.x[keep], y=self.y[keep], lams=self.lams[keep], whitening=own)
+        return replace(
+            self,
+            x=self.x[keep],
+            y=self.y[keep],
+            lams=self.lams[keep],
+            whitening=own,
+            weights=some(self.weights, keep),
+        )
 
 
 def whitening(x: Matrix) -> Floats | None:
@@ -123,8 +135,10 @@ def whitening(x: Matrix) -> Floats | None:
     return np.asarray(np.linalg.inv(2 * (x.mT @ x) / m + np.eye(n, dtype=x.dtype)))
 
 
-def _loss(z: Floats, y: Floats, classify: bool) -> tuple[Floats, Floats]:
+def _loss(z: Floats, y: Floats, classify: bool, weights: Floats | None) -> tuple[Floats, Floats]:
     """m·J, and its gradient by the outputs z, which it may overwrite."""
+    if weights is not None:
+        return cost(z, y, classify, weights), ((probabilities(z) if classify else z) - y) * weights
     if not classify or z.shape[1] == 1:
         return cost(z, y, classify), (probabilities(z) if classify else z) - y
     z -= z.max(axis=1, keepdims=True)  # softmax; the loss and its gradient share one exp

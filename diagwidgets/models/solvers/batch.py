@@ -1,11 +1,12 @@
 """Subsets of one size, each standardised by its own rows without being copied."""
 
 import copy
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
-from diagwidgets.arrays import Bools, Floats, Ints, Matrix
+from diagwidgets.arrays import Bools, Floats, Ints, Matrix, some
 
 TINY = 1e-300  # added to a divisor that may be 0
 _BARELY_VARIES = 1e-5  # a variance under this share of the mean square has lost five digits
@@ -33,12 +34,19 @@ class Batch:
     preconditioner: Any = None  # a sparse batch's BlockPreconditioner, once one has been needed
     rounds = 0  # rounds of conjugate gradients that a new preconditioner might have saved
 
-    def __init__(self, x: Matrix, scaled: int) -> None:
+    def __init__(self, x: Matrix, scaled: int, weights: Floats | None = None) -> None:
+        """``weights`` is repeats × rows. They enter the means; a solver weighs its own sums."""
+        self.weights = None if weights is None else weights[:, None]
         self.x = x
         self.dense = isinstance(x, np.ndarray)
         self.rows = x.shape[-2]
         ones = np.full(self.rows, 1 / self.rows)
-        if self.dense:
+        if weights is not None:
+            shares = weights / weights.sum(axis=1, keepdims=True)
+            ones = shares[0]
+        if self.dense and weights is not None:
+            mean, square = (shares[:, None] @ x)[:, 0], np.einsum("rm,rmn,rmn->rn", shares, x, x)
+        elif self.dense:
             mean, square = ones @ x, np.einsum("rmn,rmn->rn", x, x) / self.rows
         else:
             self.transposed, self.squares = x.T, x.T.power(2)
@@ -49,7 +57,9 @@ class Batch:
         r, j = np.nonzero((variance < _BARELY_VARIES * square) & (square > 0))
         if len(r):
             values = x[r, :, j] if self.dense else x[:, j].toarray().T
-            variance[r, j] = np.where(np.ptp(values, axis=1) == 0, 0, values.var(axis=1))
+            average = partial(np.average, axis=1, weights=some(weights, r))
+            spread = average((values - average(values)[:, None]) ** 2)
+            variance[r, j] = np.where(np.ptp(values, axis=1) == 0, 0, spread)
         live = variance > 0
         unit = np.where(live, variance, 1)
         unit[:, scaled:] = 1
@@ -66,7 +76,17 @@ class Batch:
         part = copy.copy(self)
         for name in ("x", "mean", "factor", "power", "live"):
             setattr(part, name, getattr(self, name)[fits])
+        part.weights = some(self.weights, fits)
         return part
+
+    def weighed(self, values: Floats) -> Floats:
+        """fits × outputs × rows values, each times its row's weight."""
+        return values if self.weights is None else values * self.weights
+
+    def average(self, y: Floats) -> Floats:
+        """The weighted mean over the rows of repeats × outputs × rows values."""
+        total = self.rows if self.weights is None else self.weights.sum(axis=2)
+        return np.asarray(self.weighed(y).sum(axis=2) / total)
 
     def unscale(self, theta: Floats) -> Floats:
         """The same model, with weights for x as it stands."""

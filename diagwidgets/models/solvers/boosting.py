@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from diagwidgets.arrays import Array, Floats, Ints, Matrix
+from diagwidgets.arrays import Array, Floats, Ints, Matrix, some
 from diagwidgets.models.level_means import LevelMeans
-from diagwidgets.models.model import Fits, Problem, as_scores
+from diagwidgets.models.model import Fits, Problem, Scoring, as_scores
 
 MOST_LEVELS = 64  # a tree splits on so many levels directly, and on more by their mean target
 _PATIENCE = 1.6  # early stopping waits for rounds whose learning rates add up to this
@@ -29,7 +29,7 @@ class Booster:
         problem: Problem,
         settings: Mapping[str, Any],
         under: Fits | None = None,
-        held: tuple[Matrix, Array] | None = None,
+        held: Scoring | None = None,
     ) -> None:
         from sklearn import ensemble
 
@@ -43,7 +43,9 @@ class Booster:
         self.means, extra = {}, []
         for j, levels in enumerate(own.levels, own.scaled):
             if levels > MOST_LEVELS:
-                self.means[j], column = LevelMeans.learn(own.x[:, j], levels, targets, own.seed)
+                self.means[j], column = LevelMeans.learn(
+                    own.x[:, j], levels, targets, own.seed, own.weights
+                )
                 extra.append(column)
         x = self._columns(own.x, start, extra)
         # A column that is all gaps, or never varies, has nothing to split.
@@ -68,11 +70,15 @@ class Booster:
         )
         watched = {}
         if held is not None:
-            known = np.isin(held[1], self.seen) if self.classes else np.ones(len(held[1]), bool)
-            rows, start = self._given(held[0])
-            watched = {"X_val": rows[known], "y_val": self._left(held[1], start)[known]}
+            known = np.isin(held.y, self.seen) if self.classes else np.ones(len(held.y), bool)
+            rows, start = self._given(held.x)
+            watched = {
+                "X_val": rows[known],
+                "y_val": self._left(held.y, start)[known],
+                "sample_weight_val": some(held.weights, known),
+            }
         with _threads(x.size):
-            self.trees.fit(self._used(x), y, **watched)
+            self.trees.fit(self._used(x), y, problem.weights, **watched)
 
     @property
     def best_rounds(self) -> int:

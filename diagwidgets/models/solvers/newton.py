@@ -47,15 +47,16 @@ def minimise(
     allowed = partial(_allowed_error, batch, tolerance, classify)
     # Least squares needs only one Newton step, so let conjugate gradients run on to finish it.
     most = _MOST_ROUNDS + (0 if classify else 20 * min(batch.rows, theta.shape[2]))
+    total = batch.rows if batch.weights is None else batch.weights[0].sum()
     affordable = hessian.affordable(batch)
     known, inverse = guess.hessian if affordable else None, None
     stale, z = known is None, batch.forward(theta)
     active, unbounded = np.ones(len(theta), dtype=bool), np.zeros(len(theta), dtype=bool)
     for done in steps(range(1, rounds + 1), "Fitting"):
         p = probabilities(z) if classify else z
-        gradient = batch.backward(p - y) + ridge * theta
+        gradient = batch.backward(batch.weighed(p - y)) + ridge * theta
         gradient[~active] = 0
-        curvature = p * (1 - p) if classify else np.ones_like(p)
+        curvature = batch.weighed(p * (1 - p) if classify else np.ones_like(p))
         if fresh := affordable and stale:
             known, inverse = hessian.build(batch, curvature), None
         if known is not None and inverse is None:
@@ -65,7 +66,11 @@ def minimise(
             exact = guided(-gradient)
             step = Step(exact, batch.forward(exact), 0.0, 0)
         else:
-            bend = partial(np.multiply, curvature) if outputs == 1 else partial(_softmax_bend, p)
+            bend = (
+                partial(np.multiply, curvature)
+                if outputs == 1
+                else partial(_softmax_bend, p, batch.weighed(p))
+            )
             step = hessian.conjugate_gradients(batch, bend, ridge, gradient, guided, allowed, most)
         stale = (free and outputs == 1) or step.rounds > hessian.patience(batch, outputs)
         if not batch.dense and not free:
@@ -73,7 +78,7 @@ def minimise(
         slope = dot(gradient, step.theta)
         furthest = np.abs(step.z).max(axis=(1, 2)) if classify else np.zeros(1)
         if furthest.max() > 1:  # a shorter step is sure to go downhill
-            length = _backtrack(z, y, theta, ridge, step, slope)
+            length = _backtrack(batch, z, y, theta, ridge, step, slope)
             theta, z = theta + length * step.theta, z + length * step.z
         else:
             theta += step.theta
@@ -81,9 +86,7 @@ def minimise(
         # What is left to go: the solve's error, and the change in curvature along the step.
         left = batch.reach(step.theta) * (step.error + np.minimum(furthest / 4, 1) + 1e-6)
         if loose.any():
-            unbounded |= (
-                active & loose & (-slope < _NO_GAIN * batch.rows) & (furthest > _STILL_MOVING)
-            )
+            unbounded |= active & loose & (-slope < _NO_GAIN * total) & (furthest > _STILL_MOVING)
             if free and (parted := active & (np.abs(p - y).sum(axis=(1, 2)) < _SEPARATED)).any():
                 theta[parted] *= _LEAP
                 unbounded |= parted
@@ -111,20 +114,20 @@ def _allowed_error(batch: Batch, tolerance: float, classify: bool, step: Floats)
     return error.clip(max=_ROUGHEST_SOLVE)
 
 
-def _softmax_bend(p: Floats, dz: Floats) -> Floats:
+def _softmax_bend(p: Floats, weighed: Floats, dz: Floats) -> Floats:
     """How the probabilities change when the logits change by dz."""
     bent = dz - np.einsum("fkm,fkm->fm", p, dz)[:, None]
-    bent *= p
+    bent *= weighed
     return np.asarray(bent)
 
 
 def _backtrack(
-    z: Floats, y: Floats, theta: Floats, ridge: Floats, step: Step, slope: Floats
+    batch: Batch, z: Floats, y: Floats, theta: Floats, ridge: Floats, step: Step, slope: Floats
 ) -> Floats:
     """Halve each fit's step until its cost falls enough (Armijo's rule)."""
 
     def objective(z: Floats, theta: Floats) -> Floats:
-        return cost(z, y, True) + dot(ridge * theta, theta) / 2
+        return cost(z, y, True, batch.weights) + dot(ridge * theta, theta) / 2
 
     length, before = np.ones((len(z), 1, 1)), objective(z, theta)
     for _ in range(_MOST_HALVINGS):

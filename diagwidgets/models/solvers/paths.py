@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from diagwidgets.arrays import Bools, Floats
+from diagwidgets.arrays import Bools, Floats, some
 from diagwidgets.models.model import Problem, Subsets, probabilities
 from diagwidgets.models.solvers import hessian
 from diagwidgets.models.solvers.batch import Batch, gather
@@ -32,9 +32,9 @@ def solve_newton(problem: Problem, subsets: Subsets, lams: Floats) -> tuple[Floa
         _along_sizes(problem, subsets, lams, weights[:, :, 0], unbounded[:, :, 0])
         return weights, unbounded
     for i, size in enumerate(steps(subsets.sizes, "Fitting")):
-        for some, batch, y in _batches(problem, subsets, size):
+        for which, batch, y in _batches(problem, subsets, size):
             theta, endless = _along_lams(batch, y, lams, bool(problem.classes))
-            weights[i, some], unbounded[i, some] = batch.unscale(theta).swapaxes(0, 1), endless.T
+            weights[i, which], unbounded[i, which] = batch.unscale(theta).swapaxes(0, 1), endless.T
     return weights, unbounded
 
 
@@ -44,18 +44,20 @@ def _along_sizes(
     """Fill in the answers for one λ, from the largest size down."""
     classify, theta, shared = bool(problem.classes), np.empty(weights.shape[1:]), None
     for nth, i in enumerate(steps(range(len(weights) - 1, -1, -1), "Fitting")):
-        for some, batch, y in _batches(problem, subsets, subsets.sizes[i]):
+        for which, batch, y in _batches(problem, subsets, subsets.sizes[i]):
             # At λ = 0 nothing pulls θ back from a neighbour's answer, so start from nothing.
             warm = nth > 0 and lam[0] > 0
-            guess = Solution(theta[some], shared) if warm else _constant(batch, y, classify)
+            guess = Solution(theta[which], shared) if warm else _constant(batch, y, classify)
             found = minimise(batch, y, lam, classify, guess)
-            theta[some], unbounded[i, some] = found.theta, found.unbounded
-            weights[i, some] = batch.unscale(found.theta)
+            theta[which], unbounded[i, which] = found.theta, found.unbounded
+            weights[i, which] = batch.unscale(found.theta)
             # If a subset needed a Hessian of its own, so will all smaller ones.
             passed_on = shared if found.hessian is shared else None
             if nth == 0 and i > 0 and classify and found.hessian is not None:
                 p = probabilities(batch.forward(found.theta))
-                passed_on = hessian.build(batch, p * (1 - p)).mean(axis=0, keepdims=True)
+                passed_on = hessian.build(batch, batch.weighed(p * (1 - p))).mean(
+                    axis=0, keepdims=True
+                )
             del batch  # it may hold much of the table, so let go before the next is copied out
         shared = passed_on
 
@@ -67,18 +69,26 @@ def _batches(
     x, (m, n), dense = problem.x, problem.x.shape, isinstance(problem.x, np.ndarray)
     if subsets.is_whole(size, m):
         y = problem.targets(np.arange(m)[None])
-        yield slice(None), Batch(x[None] if dense else x, problem.scaled), y
+        yield (
+            slice(None),
+            Batch(x[None] if dense else x, problem.scaled, some(problem.weights, None)),
+            y,
+        )
         return
     step = max(_CELLS // (max(size, 64) * (n + 8 * problem.outputs)), 1) if dense else 1
     for first in steps(range(0, len(subsets.orders), step), "Fitting"):
         rows = subsets.orders[first : first + step, :size]
-        some = slice(first, first + step)
-        yield some, Batch(gather(x, rows), problem.scaled), problem.targets(rows)
+        which = slice(first, first + step)
+        yield (
+            which,
+            Batch(gather(x, rows), problem.scaled, some(problem.weights, rows)),
+            problem.targets(rows),
+        )
 
 
 def _constant(batch: Batch, y: Floats, classify: bool) -> Solution:
     """The best fit that has only an intercept."""
-    theta, share = np.zeros((*y.shape[:2], batch.live.shape[2])), y.mean(axis=2)
+    theta, share = np.zeros((*y.shape[:2], batch.live.shape[2])), batch.average(y)
     if classify:
         share = np.clip(share, _RAREST, 1 - _RAREST)
         share = np.log(share / (1 - share) if y.shape[1] == 1 else share)
@@ -121,13 +131,13 @@ def _path(batch: Batch, y: Floats, lams: Floats, classify: bool) -> Floats:
     for _ in steps(range(len(lams).bit_length()), "Fitting"):
         middles = np.setdiff1d((known[:-1] + known[1:]) // 2, known)
         for first in steps(range(0, len(middles), at_once), "Fitting"):
-            some = middles[first : first + at_once]
-            nearest = np.abs(at[some, None] - at[anchors]).argmin(axis=1)
+            which = middles[first : first + at_once]
+            nearest = np.abs(at[which, None] - at[anchors]).argmin(axis=1)
             made = [each for k in nearest if (each := hessians[k]) is not None]
             near = np.concatenate(made) if made else None
-            start = guess_at(lams[some], batch, lams[known], theta[known], near)
-            fitted = minimise(batch, y, lams[some], classify, start).theta
-            theta[some] = fitted.reshape(len(some), *theta.shape[1:])
+            start = guess_at(lams[which], batch, lams[known], theta[known], near)
+            fitted = minimise(batch, y, lams[which], classify, start).theta
+            theta[which] = fitted.reshape(len(which), *theta.shape[1:])
         known = np.union1d(known, middles)
     return theta
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from diagwidgets.arrays import Bools, Floats, Ints
+from diagwidgets.arrays import Bools, Floats, Ints, some
 from diagwidgets.models.model import Problem, Subsets
 from diagwidgets.models.solvers.batch import TINY, Batch, gather
 from diagwidgets.progress import steps
@@ -39,26 +39,29 @@ def solve_ridge(problem: Problem, subsets: Subsets, lams: Floats) -> tuple[Float
         short = int(np.sum(sizes <= n)) if n > _NARROW else 0
         step = max(_GRAM_CELLS // (len(sizes) * (n + 2) * (n + 2 + len(lams))), 1)
         table = np.column_stack([np.ones(m), x, y]) if short < len(sizes) else x
+        if problem.weights is not None and short < len(sizes):
+            table *= np.sqrt(problem.weights)[:, None]  # so every sum over the rows is weighted
         last = len(sizes) - subsets.is_whole(int(sizes[-1]), m)
         if last < len(sizes) and m <= n and short:  # one fit of all the rows serves every repeat
-            weights[-1], trusted[-1] = _by_rows(x, y, scaled, subsets.orders[:1], lams)
+            weights[-1], trusted[-1] = _by_rows(problem, y, subsets.orders[:1], lams)
         elif last < len(sizes):
-            found = _by_gram((table.T @ table)[None, None], x, scaled, subsets.orders[:1], lams)
+            gram = (table.T @ table)[None, None]
+            found = _by_gram(gram, x, scaled, subsets.orders[:1], sizes[-1:], lams)
             weights[-1:], moments[:, -1:], trusted[-1:] = found
         for start in steps(range(0, shape[1], step), "Fitting"):
-            some, tall = slice(start, start + step), slice(short, last)
-            orders = subsets.orders[some]
+            which, tall = slice(start, start + step), slice(short, last)
+            orders = subsets.orders[which]
             for i in range(min(short, last)):
                 rows = orders[:, : sizes[i]]
-                weights[i, some], trusted[i, some] = _by_rows(x, y, scaled, rows, lams)
+                weights[i, which], trusted[i, which] = _by_rows(problem, y, rows, lams)
             if short < last:
                 gram = _running_grams(table, orders, sizes[tall])
-                found = _by_gram(gram, x, scaled, orders, lams)
-                weights[tall, some], moments[:, tall, some], trusted[tall, some] = found
+                found = _by_gram(gram, x, scaled, orders, sizes[tall], lams)
+                weights[tall, which], moments[:, tall, which], trusted[tall, which] = found
     for i in steps(np.flatnonzero(~trusted.all(axis=1)).tolist(), "Fitting"):
         redo = np.flatnonzero(~trusted[i])
         rows = subsets.orders[redo[:1] if subsets.is_whole(sizes[i], m) else redo, : sizes[i]]
-        weights[i, redo], moments[:, i, redo] = _by_svd(x, y, scaled, rows, lams), np.nan
+        weights[i, redo], moments[:, i, redo] = _by_svd(problem, y, rows, lams), np.nan
     weights[..., 0] += offset
     return weights, moments
 
@@ -103,7 +106,7 @@ def _running_grams(table: Floats, orders: Ints, sizes: Ints) -> Floats:
 
 
 def _by_gram(
-    gram: Floats, x: Floats, scaled: int, orders: Ints, lams: Floats
+    gram: Floats, x: Floats, scaled: int, orders: Ints, sizes: Ints, lams: Floats
 ) -> tuple[Floats, Floats, Bools]:
     """Weights, moments and which to trust, from the Gram matrices of [1, x, y]."""
     m, sums = gram[..., 0, :1], gram[..., 0, 1:]
@@ -114,7 +117,7 @@ def _by_gram(
     for i in np.flatnonzero(lost.max(axis=(1, 2), initial=0) >= _MOST_LOST):
         # A column that is constant in the subset looks the same, but is simply dropped.
         r, j = np.nonzero(lost[i] >= _MOST_LOST)
-        constant = np.ptp(x[orders[r, : int(m[i, 0, 0])], j[:, None]], axis=1) == 0
+        constant = np.ptp(x[orders[r, : sizes[i]], j[:, None]], axis=1) == 0
         lost[i, r[constant], j[constant]] = 0
     live, worst = (lost > 0) & (lost < _MOST_LOST), lost.max(axis=2, initial=1)
     factor = live / np.sqrt(
@@ -130,7 +133,7 @@ def _by_gram(
         lengths = np.zeros(vectors.shape[:2])
         for i, r in np.argwhere(vectors.any(axis=(2, 3))):
             raw = factor[i, r, :, None] * vectors[i, r]
-            lengths[i, r] = _length(x, orders[r, : int(m[i, r, 0])], mean[i, r, :-1], raw)
+            lengths[i, r] = _length(x, orders[r, : sizes[i]], mean[i, r, :-1], raw)
         return lengths
 
     theta, condition = _solve(xx, xy, lams, stretch)
@@ -155,14 +158,15 @@ def _length(x: Floats, rows: Ints, mean: Floats, vectors: Floats) -> float:
     return math.hypot(*(np.linalg.norm(block - shift) for block in blocks))
 
 
-def _by_rows(x: Floats, y: Floats, scaled: int, rows: Ints, lams: Floats) -> tuple[Floats, Bools]:
+def _by_rows(problem: Problem, y: Floats, rows: Ints, lams: Floats) -> tuple[Floats, Bools]:
     """With fewer rows than columns, θ = Xᵀ (XXᵀ + λI)⁻¹ y needs the smaller matrix."""
-    batch, target = Batch(gather(x, rows), scaled), y[rows]
-    z, y_mean = batch.standardised(), target.mean(axis=1, keepdims=True)
+    batch = Batch(gather(problem.x, rows), problem.scaled, some(problem.weights, rows))
+    z, target, y_mean = _centred(batch, y[rows])
+    ones = 1 if batch.weights is None else np.sqrt(batch.weights * batch.weights.mT)
     # Centred rows sum to zero, so XXᵀ has no inverse. Adding 1 to every cell gives it one, and
     # leaves the answer as it is, because the centred y sums to zero too.
     alpha, condition = _solve(
-        z @ z.mT + 1, target - y_mean, lams, lambda u: np.linalg.norm(u.mT @ z, axis=(1, 2))
+        z @ z.mT + ones, target, lams, lambda u: np.linalg.norm(u.mT @ z, axis=(1, 2))
     )
     return _with_intercept(batch, alpha @ z, y_mean), condition < CONDITION
 
@@ -195,23 +199,33 @@ def _solve(
     return along @ vectors.swapaxes(-1, -2), (top[..., 0] + least) / (values.min(axis=-1) + least)
 
 
-def _by_svd(x: Floats, y: Floats, scaled: int, rows: Ints, lams: Floats) -> Floats:
+def _by_svd(problem: Problem, y: Floats, rows: Ints, lams: Floats) -> Floats:
     """Slower, and as accurate as can be. At λ = 0 it gives the solution of least norm."""
-    m, n = rows.shape[1], x.shape[1]
-    if m > 4 * (n + 1) and m * n > 2000:
+    x, (m, n) = problem.x, (rows.shape[1], problem.x.shape[1])
+    if m > 4 * (n + 1) and m * n > 2000 and problem.weights is None:
         made = [condense(x[order], y[order]) for order in rows]
         stack, target = np.stack([a for a, _ in made]), np.stack([b for _, b in made])
     else:
         stack, target = gather(x, rows), y[rows]
-    batch, y_mean = Batch(stack, scaled), target.mean(axis=1, keepdims=True)
-    u, s, vt = np.linalg.svd(batch.standardised(), full_matrices=False)
+    batch = Batch(stack, problem.scaled, some(problem.weights, rows))
+    z, target, y_mean = _centred(batch, target)
+    u, s, vt = np.linalg.svd(z, full_matrices=False)
     # Below this a singular value is rounding, which condensed rows inherit from the real ones.
     keep = s > s[:, :1] * _ROUNDING * max(m / 1000, n / 1000, 1)
     keep[:, m - 1 :] = False  # centring leaves m rows a rank of at most m − 1
     s = np.where(keep, s, 1)[:, None]
     # λ weighs against a sum over the rows, so it shrinks with them when they are condensed.
     gain = keep[:, None] * s / (s**2 + lams[:, None] * stack.shape[1] / m)
-    return _with_intercept(batch, (gain * ((target - y_mean)[:, None] @ u)) @ vt, y_mean)
+    return _with_intercept(batch, (gain * (target[:, None] @ u)) @ vt, y_mean)
+
+
+def _centred(batch: Batch, y: Floats) -> tuple[Floats, Floats, Floats]:
+    """The standardised rows and centred y, each times the root of its weight; and y's mean."""
+    z, y_mean = batch.standardised(), batch.average(y[:, None])
+    if batch.weights is None:
+        return z, y - y_mean, y_mean
+    roots = np.sqrt(batch.weights)
+    return z * roots.mT, (y - y_mean) * roots[:, 0], y_mean
 
 
 def _with_intercept(batch: Batch, theta: Floats, y_mean: Floats) -> Floats:

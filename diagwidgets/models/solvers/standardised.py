@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from diagwidgets.arrays import Bools, Floats
+from diagwidgets.arrays import Bools, Floats, some
 from diagwidgets.models.solvers.batch import Batch, block_rows
 
 _FEW_ROWS = 150  # of a sparse matrix; with more, it is quicker left sparse
@@ -16,7 +16,8 @@ _CELLS = 2**23  # past this a copy takes too much memory
 class StandardisedBatch(Batch):
     """``x`` is repeats × (1 + columns) × rows, and its first column is all ones."""
 
-    def __init__(self, x: Floats, power: Floats) -> None:
+    def __init__(self, x: Floats, power: Floats, weights: Floats | None) -> None:
+        self.weights = weights
         self.x, self.dense, self.rows = x, True, x.shape[2]
         self.power, self.live = power, power > 0
 
@@ -26,6 +27,7 @@ class StandardisedBatch(Batch):
             return self
         part = copy.copy(self)
         part.x, part.power, part.live = self.x[fits], self.power[fits], self.live[fits]
+        part.weights = some(self.weights, fits)
         return part
 
     def forward(self, theta: Floats) -> Floats:
@@ -58,7 +60,7 @@ def standardised(batch: Batch) -> Batch:
     x[:, 0], x[:, 1:] = 1, batch.x.mT
     x[:, 1:] -= batch.mean.mT
     x[:, 1:] *= batch.factor.mT
-    return StandardisedBatch(x, batch.power)
+    return StandardisedBatch(x, batch.power, batch.weights)
 
 
 def in_row_space(batch: Batch) -> tuple[Batch, Floats] | None:
@@ -80,4 +82,4 @@ def in_row_space(batch: Batch) -> tuple[Batch, Floats] | None:
     basis = np.zeros((repeats, m, n))
     basis[:, 0, 0], basis[:, 1:, 1 + used] = 1, q.mT
     turned = np.concatenate([np.ones((repeats, 1, m)), (z @ q).mT], axis=1)
-    return StandardisedBatch(turned, np.ones((repeats, 1, m))), basis
+    return StandardisedBatch(turned, np.ones((repeats, 1, m)), batch.weights), basis
