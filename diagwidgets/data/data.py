@@ -27,10 +27,12 @@ class Data:
     target: Target
     target_column: Any = None
     groups: Ints | None = None  # rows with one code stay on one side of every split
-    grouped_by: Any = None  # None where the groups only tie identical texts
+    grouped_by: Any = None  # None where the groups only tie identical texts or copies
     order: Ints | None = None  # each row's rank in time
     notes: tuple[str, ...] = ()
     weights: Floats | None = None  # a row of weight 0 is in no part of the split
+    ordered_by: Any = None  # the date that the order was inferred from; it is still a feature
+    inferred: str = ""  # what was done to the split unasked, in a few words
 
     @property
     def classes(self) -> Ints | None:
@@ -101,3 +103,13 @@ def code_groups(values: pd.Series) -> Ints:
     """A code per group; a row with no group is a group of its own."""
     codes = code_labels(values)[0]
     return np.where(codes < 0, codes.max() + 1 + np.arange(len(codes)), codes)
+
+
+def join_groups(first: Ints, second: Ints) -> Ints:
+    """The smallest groups that keep together all the rows that either of these does."""
+    from scipy.sparse import coo_array, csgraph
+
+    start = int(first.max()) + 1
+    size = start + int(second.max()) + 1
+    links = coo_array((np.ones(len(first)), (first, start + second)), shape=(size, size))
+    return np.asarray(csgraph.connected_components(links, directed=False)[1][first])

@@ -10,10 +10,8 @@ from diagwidgets.data.columns.column import Column
 from diagwidgets.data.data import Data
 from diagwidgets.data.encoding.encoder import Encoder
 from diagwidgets.data.encoding.indicators import FEW_LEVELS
-from diagwidgets.data.splitting.leaks import copied_rows, giveaways
+from diagwidgets.data.splitting.copies import copies
 from diagwidgets.data.splitting.split import Split
-
-__all__ = ["column_notes", "data_notes", "encoding_notes", "giveaway_note", "giveaways"]
 
 
 def data_notes(data: Data, split: Split) -> list[str]:
@@ -25,8 +23,9 @@ def data_notes(data: Data, split: Split) -> list[str]:
         notes.append(f"{wording.count(missing, 'row')} with no {target.name!r} left out.")
     notes += split.notes
     if data.groups is not None and data.grouped_by is None and not split.own:
-        notes.append("Rows with the same text stay on one side of the split.")
-    elif shared := copied_rows(data, split):
+        tied = any(column.kind == "text" for column in data.columns.values())
+        notes += ["Rows with the same text stay on one side of the split."] * tied
+    elif shared := _copied_rows(data, split):
         notes.append(
             f"The training rows also hold {wording.count(shared, 'validation or test row')}, "
             "value for value. If they are copies, scores flatter: drop them, or pass groups=."
@@ -38,6 +37,13 @@ def data_notes(data: Data, split: Split) -> list[str]:
             if absent := [target.classes[c] for c in np.flatnonzero(counts == 0)]:
                 notes.append(f"No {part} row has {target.name!r} = {wording.listing(absent)}.")
     return notes
+
+
+def _copied_rows(data: Data, split: Split) -> int:
+    """How many held-out rows are copies of a training row."""
+    if (codes := copies(data)) is None:
+        return 0
+    return int(np.isin(codes[np.append(split.validation, split.test)], codes[split.train]).sum())
 
 
 def column_notes(data: Data, used: Collection[Any], raw: bool) -> list[str]:

@@ -9,9 +9,10 @@ import pandas as pd
 from diagwidgets import wording
 from diagwidgets.arrays import Ints
 from diagwidgets.data.columns.column import Column, type_column
-from diagwidgets.data.data import Data, code_groups, read_weights, type_columns
+from diagwidgets.data.data import Data, code_groups, join_groups, read_weights, type_columns
 from diagwidgets.data.encoding.text import count_words
 from diagwidgets.data.errors import DataError
+from diagwidgets.data.splitting.inferred import with_ids_as_categories, with_inferred
 from diagwidgets.data.table import Table
 from diagwidgets.data.target import Target, read_target
 
@@ -27,12 +28,16 @@ def read_roles(
     task: str | None,
     positive: Any,
     classify: bool | None,
+    features: Iterable[Any] = (),
 ) -> Data:
     """Type the target and the features. A column with another role is never a feature.
 
-    ``roles`` gives each role a column name, one value per row, or None.
+    ``roles`` gives each role a column name, one value per row, or None. Groups and order are
+    inferred unless they are False. ``features`` are those that the user chose, if any.
     """
-    given = {role: table.per_row(v, role) for role, v in roles.items() if v is not None}
+    refused = {role for role in (GROUPS, ORDER) if roles.get(role) is False}
+    stated = {role: v for role, v in roles.items() if v is not None and role not in refused}
+    given = {role: table.per_row(v, role) for role, v in stated.items()}
     taken = {table.find(name, "a column to ignore") for name in ignore}
     taken |= {name for _, name in given.values() if name is not None}
     insisted = {table.find(name, "a key of kinds=") for name in kinds}
@@ -70,10 +75,18 @@ def read_roles(
         groups, grouped_by = code_groups(values), GROUPS if name is None else name
     if ORDER in given:
         order = _rank_order(given[ORDER][0], target)
-    groups = _tie_rows(columns, groups)
-    return Data(
+    groups = None if GROUPS in refused else _tie_rows(columns, groups)
+    data = Data(
         table, columns, target, target_column, groups, grouped_by, order, tuple(notes), weights
     )
+    settled = insisted | {name for _, name in given.values() if name is not None}
+    if GROUPS in refused:
+        data = with_ids_as_categories(data, settled)
+    if SPLIT in given:
+        return data
+    settled |= {table.find(name, "a feature") for name in features}
+    may_group, may_order = (role not in refused and role not in given for role in (GROUPS, ORDER))
+    return with_inferred(data, may_group, may_order, settled)
 
 
 def _is_source(column: pd.Series, values: pd.Series) -> bool:
@@ -151,10 +164,4 @@ def _tie_rows(columns: Mapping[Any, Column], groups: Ints | None) -> Ints | None
         return groups
     n = len(same)
     same = np.where(stock, n + np.arange(n), same)
-    if groups is None:
-        return same
-    from scipy.sparse import coo_array, csgraph
-
-    size = 2 * n + int(groups.max()) + 1
-    links = coo_array((np.ones(n), (same, 2 * n + groups)), shape=(size, size))
-    return np.asarray(csgraph.connected_components(links, directed=False)[1][same])
+    return same if groups is None else join_groups(same, groups)

@@ -130,6 +130,11 @@ def one_per_row(given: Any, index: pd.Index | int, role: str) -> pd.Series:
     )
 
 
+def column_names(given: Any) -> list[Any]:
+    """None, one name or several, as a list."""
+    return [] if given is None else [given] if np.isscalar(given) else list(given)
+
+
 def is_sparse(data: Any) -> bool:
     """Whether ``data`` is a scipy sparse matrix, without paying to import scipy."""
     return "scipy.sparse" in sys.modules and bool(sys.modules["scipy.sparse"].issparse(data))

@@ -15,6 +15,7 @@ from diagwidgets.data.errors import DataError
 from diagwidgets.data.limits import check_size
 
 TASKS = ("regression", "binary", "multiclass")
+_LARGEST = 1e60  # intervals take the variance of squared errors, which is a fourth power
 _NO_LABEL = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "?")  # "None" is a class
 _CLASS_NAME = re.compile(r"(?i)(^|[ _.-])(class|category|cluster|label|species|type)(_?id)?$")
 
@@ -65,6 +66,11 @@ def read_target(
     if len(present) and present.min() == present.max():
         only = wording.listing([tidy(present[0])])
         raise DataError(f"The target {name!r} holds only {only}, so there is nothing to predict.")
+    if len(huge := np.flatnonzero(np.abs(y) > _LARGEST)):
+        raise DataError(
+            f"The target {name!r} is {wording.number(y[huge[0]])} in row {huge[0]:,}, which is too "
+            "large to square and sum. Correct it, or use larger units."
+        )
     if task is None and (levels := _whole_levels(present)) and len(present) >= 5 * levels:
         notes.append(
             f"{name!r} is read as a quantity; for {levels} classes, pass task='multiclass'."

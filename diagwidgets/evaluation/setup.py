@@ -15,6 +15,7 @@ from diagwidgets.data.data import Data
 from diagwidgets.data.encoding.text import TEXT_OPTIONS, TextOptions
 from diagwidgets.data.errors import DataError
 from diagwidgets.data.splitting.split import Split
+from diagwidgets.data.table import column_names
 from diagwidgets.datasets import Dataset
 from diagwidgets.evaluation.cache import Cache
 from diagwidgets.evaluation.metrics import METRICS, Metric, find_metric
@@ -31,7 +32,6 @@ _FIXED = (
     "order_by",
     "weights",
     "folds",
-    "ignore",
     "kinds",
     "seed",
     "n_jobs",
@@ -51,6 +51,8 @@ class Setup:
     text: TextOptions = field(default_factory=TextOptions)
     log_target: bool = False
     target_error: float | None = None
+    ignored: tuple[Any, ...] = ()  # usable columns that the user has ruled out since the start
+    confirmed: tuple[Any, ...] = ()  # columns that the user says are known when they predict
     seed: int = 0
     chosen_metric: Any = field(default=None, compare=False)  # None: the model's default
     n_jobs: int | None = field(default=None, compare=False)
@@ -74,8 +76,8 @@ class Setup:
         return self.features_key(), self.learner
 
     def score_key(self) -> Hashable:
-        """What decides a fit's score."""
-        return self.fit_key(), self.metric
+        """What decides a fit's score, and the advice on it."""
+        return self.fit_key(), self.metric, self.ignored, self.confirmed
 
     @property
     def default_threshold(self) -> float:
@@ -110,7 +112,17 @@ class Setup:
         if "model" in changes:
             new = replace(new, model=as_model(changes.pop("model"), self.data.target.task))
         if "columns" in changes:
-            new = replace(new, columns=_columns(self.data, changes.pop("columns")))
+            columns = _columns(self.data, changes.pop("columns"))
+            ignored = tuple(name for name in self.ignored if name not in columns)
+            new = replace(new, columns=columns, ignored=ignored)
+        if ruled_out := column_names(changes.pop("ignore", None)):
+            ignored = _columns(self.data, [*new.ignored, *ruled_out])
+            if not (columns := tuple(name for name in new.columns if name not in ignored)):
+                raise DataError(f"Without {wording.listing(ignored)} there is no feature left.")
+            new = replace(new, columns=columns, ignored=ignored)
+        if "confirm" in changes:
+            names = column_names(changes.pop("confirm"))
+            new = replace(new, confirmed=_columns(self.data, names) if names else ())
         if "log_target" in changes:
             new = replace(new, log_target=_log_target(self, changes.pop("log_target")))
         known = new.settings()
@@ -166,7 +178,7 @@ def _columns(data: Data, given: Any) -> tuple[Any, ...]:
         return data.usable
     if data.table.sparse is not None:
         raise DataError("columns= does not apply to a sparse matrix. Slice the matrix instead.")
-    names = {data.table.find(c, "a feature") for c in ([given] if np.isscalar(given) else given)}
+    names = {data.table.find(c, "a feature") for c in column_names(given)}
     if barred := [name for name in names if name not in data.usable]:
         raise DataError(
             f"{wording.listing(barred)} cannot be a feature: it is the target, an ID, ignored, or "

@@ -44,10 +44,12 @@ class Experiment(ExperimentState):
     split : tuple of float, column name or array-like, default (0.6, 0.2, 0.2)
         Shares of training, validation and test rows; or each row's "train", "validation"
         or "test".
-    groups : column name or array-like, optional
-        Rows of one group stay on one side of every split.
-    order_by : column name or array-like, optional
-        No fit sees a row later than one that scores it.
+    groups : column name, array-like or False, optional
+        Rows of one group stay on one side of every split. Default: a repeated ID, or copies of a
+        row. False infers none.
+    order_by : column name, array-like or False, optional
+        No fit sees a row later than one that scores it. Default: a date along which neighbouring
+        rows have like targets. False infers none.
     weights : column name or array-like, optional
         How much each row counts, in every fit, metric, interval and slice. A whole weight gives
         the same values as that many copies of the row.

@@ -137,6 +137,8 @@ def difference(old: Setup, new: Setup) -> str:
     for verb, a, b in (("add", new.columns, old.columns), ("drop", old.columns, new.columns)):
         if moved := [name for name in a if name not in b]:
             said.append(f"{verb} {wording.listing(moved, 3)}")
+    if confirmed := [name for name in new.confirmed if name not in old.confirmed]:
+        said.append(f"confirm {wording.listing(confirmed, 3)}")
     return ", ".join(dict.fromkeys(said)) or "other settings"
 
 

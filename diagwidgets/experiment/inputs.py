@@ -6,11 +6,9 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from diagwidgets.data.roles import GROUPS, ORDER, SPLIT, TARGET, WEIGHTS, read_roles
 from diagwidgets.data.splitting.split import are_shares, make_split
-from diagwidgets.data.table import as_table
+from diagwidgets.data.table import as_table, column_names
 from diagwidgets.datasets import Dataset
 from diagwidgets.evaluation import matrices
 from diagwidgets.evaluation.cache import Cache
@@ -32,7 +30,7 @@ def first_snapshot(
     settings: Mapping[str, Any],
 ) -> ExperimentSnapshot:
     """``fixed`` holds the keywords that ``update`` cannot change, and ``settings`` the others."""
-    setup = _read(data, target, model, **fixed).changed(**settings)
+    setup = _read(data, target, model, settings.get("columns"), **fixed).changed(**settings)
     matrices.check(setup)
     dataset, answer = setup.dataset, setup.data.target
     name = Path(data).name if isinstance(data, str | os.PathLike) else "Your data"
@@ -54,6 +52,7 @@ def _read(
     data: Any,
     target: Any,
     model: Any,
+    columns: Any,
     *,
     task: str | None,
     positive: Any,
@@ -88,7 +87,8 @@ def _read(
     own = None if are_shares(split) else split
     roles = {TARGET: target, GROUPS: groups, ORDER: order_by, SPLIT: own, WEIGHTS: weights}
     classify = None if model is None else model.classifies
-    typed = read_roles(table, roles, ignored, kinds or {}, task, positive, classify)
+    features = [] if table.sparse is not None else column_names(columns)
+    typed = read_roles(table, roles, ignored, kinds or {}, task, positive, classify, features)
     parts = make_split(typed, split if own is None else table.per_row(own, SPLIT)[0], folds, seed)
     cells = table.frame.size if table.sparse is None else 2 * table.sparse.nnz
     cache, model = Cache(max(CACHE_BYTES, 8 * cells)), as_model(model, typed.target.task)
@@ -98,7 +98,7 @@ def _read(
 
 
 def _ignored(ignore: Any, dataset: Dataset | None, target: Any) -> list[Any]:
-    names = [] if ignore is None else [ignore] if np.isscalar(ignore) else list(ignore)
+    names = column_names(ignore)
     if dataset is None:
         return names
     # A Dataset ignores the columns that give its target away. If one of those is predicted

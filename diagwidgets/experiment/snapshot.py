@@ -127,7 +127,9 @@ class ExperimentSnapshot(Snapshot):
     def title(self) -> str:
         split, looks = self.setup.split, len(self.looks)
         seal = "" if not len(split.test) else f" (seen {looks}×)" if looks else " (sealed)"
-        return f"{self.name} → {self.setup.data.target.name} · {self._task_text()} · {split}{seal}"
+        data = self.setup.data
+        parts = f"{self.name} → {data.target.name}", self._task_text(), f"{split}{seal}"
+        return " · ".join(filter(None, (*parts, data.inferred)))
 
     @property
     def notes(self) -> list[str]:

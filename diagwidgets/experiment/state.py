@@ -128,6 +128,10 @@ class ExperimentState(Store[ExperimentSnapshot]):
             For multiclass, the class that the dial takes against the rest.
         columns : list of column names or None
             The features. None means every usable column.
+        ignore : list of column names
+            Drop these features, and never advise them again. ``columns`` can bring them back.
+        confirm : list of column names
+            All the columns that you know to be there when you predict, so no finding doubts them.
         vocabulary : int
             How many words of a text column become features.
         lowercase, stop_words, stem, unmask : bool

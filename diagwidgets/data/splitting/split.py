@@ -186,11 +186,16 @@ def _check_fold(data: Data, fold: Fold) -> None:
         raise DataError(
             f"The split leaves {len(fold.train)} training and {len(fold.validation)} validation "
             "rows; at least 2 and 1 are needed. Give more rows (or groups, or dates), fewer "
-            "folds, or another split."
+            f"folds, or another split.{_undoing(data)}"
         )
     if data.classes is not None and np.ptp(data.classes[fold.train]) == 0:
         only = data.target.classes[data.classes[fold.train[0]]]
         raise DataError(
             f"Every training row has the class {only!r}. Choose a split, groups= or order_by= "
-            "that leaves the other classes some training rows."
+            f"that leaves the other classes some training rows.{_undoing(data)}"
         )
+
+
+def _undoing(data: Data) -> str:
+    option = "groups" if data.ordered_by is None else "order_by"
+    return f" The rows were {data.inferred}; {option}=False undoes that." * bool(data.inferred)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from diagwidgets.data.encoding.polynomial import count_terms
-from diagwidgets.data.splitting.leaks import giveaways
+from diagwidgets.data.splitting.leaks import Suspect, suspects
 from diagwidgets.data.splitting.split import Fold, Split
 from diagwidgets.diagnostics.curves.sweep import sweep
 from diagwidgets.diagnostics.remedies.doubts import borne_out, risk
@@ -55,10 +55,21 @@ class Member:
         return float(np.nan_to_num(shortfall * (1 + risk(self.setup)), nan=np.inf))
 
 
+def suspected(setup: Setup) -> list[Suspect]:
+    """The sets of columns that give the target away, but for those that the user has settled."""
+    found = _suspects(setup, tuple(n for n in setup.data.usable if n not in setup.ignored))
+    return [suspect for suspect in found if not {*suspect.columns} <= {*setup.confirmed}]
+
+
+@cached(lambda setup: setup.split)
+def _suspects(setup: Setup, names: tuple[Any, ...]) -> list[Suspect]:
+    return suspects(setup.data, setup.split.train, names)
+
+
 def spare_columns(setup: Setup) -> list[Any]:
-    """The usable columns that are not in use, less any that give the target away."""
-    spare = [name for name in setup.data.usable if name not in setup.columns]
-    leaks = giveaways(setup.data, setup.split.train) if spare else []
+    """The usable columns that are not in use, less any that are ignored or may be a leak."""
+    spare = [name for name in setup.data.usable if name not in (*setup.columns, *setup.ignored)]
+    leaks = {name for suspect in suspected(setup) for name in suspect.columns} if spare else ()
     return [name for name in spare if name not in leaks]
 
 
