@@ -13,6 +13,7 @@ from diagwidgets.experiment.experiment import Experiment
 from diagwidgets.models import (
     Average,
     BoostedTrees,
+    Calibrated,
     ChosenTerms,
     Estimator,
     FitError,
@@ -35,6 +36,7 @@ __all__ = [
     "AmbiguousError",
     "Average",
     "BoostedTrees",
+    "Calibrated",
     "ChosenTerms",
     "DataError",
     "ErrorAnalysisTable",

@@ -5,6 +5,7 @@ import sys
 
 from benchmarks.calibration import (
     advice,
+    findings,
     forecasts,
     intervals,
     remedies,
@@ -15,7 +16,7 @@ from benchmarks.calibration import (
 
 PARTS = {
     part.__name__.rpartition(".")[2]: part
-    for part in (advice, verdicts, forecasts, remedies, slices, intervals, selection)
+    for part in (advice, verdicts, findings, forecasts, remedies, slices, intervals, selection)
 }
 
 

@@ -9,11 +9,13 @@ import pandas as pd
 
 from diagwidgets import wording
 from diagwidgets.diagnostics.remedies.measure import measured, more_examples, ranked
-from diagwidgets.diagnostics.remedies.remedy import Remedy
+from diagwidgets.diagnostics.remedies.moves import moves
+from diagwidgets.diagnostics.remedies.remedy import MORE_EXAMPLES, Remedy
 from diagwidgets.diagnostics.verdict.diagnosis import Diagnosis, diagnose
 from diagwidgets.diagnostics.verdict.explanation import next_step
 from diagwidgets.evaluation.setup import Setup, cached
-from diagwidgets.models.tuning import BIAS, VARIANCE
+from diagwidgets.evaluation.squared import for_judging
+from diagwidgets.models.tuning import BIAS, VARIANCE, Move
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,8 +78,14 @@ class Remedies(Sequence[Remedy]):
 @cached(lambda setup: (setup.score_key(), setup.target_error))
 def try_remedies(setup: Setup) -> Remedies:
     """Run each move at a few strengths, keep its best, and list the moves by their effect."""
-    diagnosis, found = diagnose(setup), ranked([*measured(setup), more_examples(setup)])
-    diagnosis = replace(diagnosis, advice=next_step(found, every=True))
+    diagnosis = diagnose(setup)
+    if diagnosis.verdict == "possible leak":  # a gain would only show who reads the leak best
+        why = "first ignore or confirm the columns that may leak"
+        waiting = [*moves(for_judging(setup)), Move(MORE_EXAMPLES, VARIANCE, [])]
+        return Remedies(diagnosis, tuple(Remedy(r.name, r.fixes, why) for r in waiting))
+    found = ranked([*measured(setup), more_examples(setup)])
+    if diagnosis.cause is None:
+        diagnosis = replace(diagnosis, advice=next_step(found, every=True))
     faults = (BIAS, VARIANCE) if diagnosis.verdict == "both" else [diagnosis.verdict]
     marked = (replace(r, predicted=r.fixes in faults and not diagnosis.no_signal) for r in found)
     return Remedies(diagnosis, tuple(marked))

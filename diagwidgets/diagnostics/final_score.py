@@ -8,6 +8,8 @@ import pandas as pd
 from diagwidgets import wording
 from diagwidgets.arrays import Array, Floats, Ints, some
 from diagwidgets.data.errors import DataError
+from diagwidgets.diagnostics.findings.columns import leak
+from diagwidgets.diagnostics.findings.finding import Finding
 from diagwidgets.diagnostics.thresholds.curve import OperatingPoint, ThresholdCurve
 from diagwidgets.evaluation.fit import constant_scores, fit
 from diagwidgets.evaluation.intervals import (
@@ -44,6 +46,8 @@ class Evaluation:
         How many times the test rows have been scored, this one included.
     tuned : bool
         Whether the model or threshold changed after an earlier look.
+    leak : Finding or None
+        A possible leak, which would make the score too good to be true.
 
     Examples
     --------
@@ -62,6 +66,7 @@ class Evaluation:
     point: OperatingPoint | None = None
     looks: int = 1
     tuned: bool = False
+    leak: Finding | None = None
 
     def to_frame(self) -> pd.DataFrame:
         """The score and, for two classes, precision, recall and F1.
@@ -87,6 +92,7 @@ class Evaluation:
             f"{wording.count(self.rows, 'row')}; a constant scores {wording.number(self.baseline)}."
         )
         text += "" if self.point is None else f" {self.point}"
+        text = text if self.leak is None else f"{self.leak} {text}"
         if self.point is not None and self.point.tp + self.point.fn == 0:
             text += (
                 " No test row is positive, so this says nothing of how well positives are found."
@@ -112,7 +118,9 @@ def evaluate(setup: Setup, threshold: float) -> Evaluation:
     baseline = metric(
         y, constant_scores(setup, setup.split.fitted, len(rows)), setup.default_threshold, weights
     )
-    return Evaluation(metric, *score, float(baseline), len(rows), repr(setup.model), point)
+    return Evaluation(
+        metric, *score, float(baseline), len(rows), repr(setup.model), point, leak=leak(setup)
+    )
 
 
 def score_interval(

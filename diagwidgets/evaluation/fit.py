@@ -94,15 +94,15 @@ class Scored(ReadOnly):
     scores: Floats
 
 
-def _fitted(setup: Setup, fold: int, made: Fits | None = None) -> Fits:
+def fold_fit(setup: Setup, fold: int, made: Fits | None = None) -> Fits:
     """A fold's one fit, from the cache. ``made`` is that fit, if it is at hand."""
 
     def compute() -> Fits:
         model = setup.learner
-        known = made or model.fit_from_parts(lambda part: _fitted(setup.with_model(part), fold))
+        known = made or model.fit_from_parts(lambda part: fold_fit(setup.with_model(part), fold))
         return known or model.fit_all(design(setup, fold).problem)
 
-    return setup.cache.get((_fitted, setup.fit_key(), fold), compute)
+    return setup.cache.get((fold_fit, setup.fit_key(), fold), compute)
 
 
 @cached(Setup.fit_key)
@@ -117,13 +117,13 @@ def stopped_early(setup: Setup) -> Model | None:
     ) is None:
         return None
     model = setup.model.with_parameters(**{str(setup.model.path_setting): found[0]})
-    _fitted(replace(setup, model=model), 0, found[1])
+    fold_fit(replace(setup, model=model), 0, found[1])
     return model
 
 
 def fit(setup: Setup) -> Fit:
     """The final fit."""
-    return Fit(setup, _fitted(setup, final_fold(setup)))
+    return Fit(setup, fold_fit(setup, final_fold(setup)))
 
 
 def _score_fold(model: Model, made: Design) -> tuple[Floats, Floats]:
@@ -145,7 +145,7 @@ def scored(setup: Setup) -> Scored:
     if len(setup.split.folds) > 1:
         per_fold = [held for held, _ in _cross_validated(setup)]
     else:
-        per_fold = [_fitted(setup, 0).scores(design(setup, 0).x, slice(None))[0]]
+        per_fold = [fold_fit(setup, 0).scores(design(setup, 0).x, slice(None))[0]]
     return Scored(*in_data_order(setup, per_fold))
 
 
@@ -154,7 +154,7 @@ def training_scores(setup: Setup) -> list[Floats]:
     """Each fold's scores on its own training rows."""
     if len(setup.split.folds) > 1:
         return [own for _, own in _cross_validated(setup)]
-    return [_fitted(setup, 0).scores(design(setup, 0).problem.x, slice(None))[0]]
+    return [fold_fit(setup, 0).scores(design(setup, 0).problem.x, slice(None))[0]]
 
 
 def in_data_order(setup: Setup, per_fold: list[Floats]) -> tuple[Ints, Floats]:

@@ -37,6 +37,12 @@ def held_out(setup: Setup) -> HeldOut | None:
     return HeldOut(*(errors(setup, rows, s) for s in (seen, unseen, halved)))
 
 
+def unseen_scores(setup: Setup) -> tuple[Ints, Floats] | None:
+    """The rows of ``held_out``, and their scores by the fits that did not see them."""
+    found = held_out_scores(setup, _PARTS, (2, 1))
+    return None if found is None else (found[0], found[1][1])
+
+
 @cached(Setup.fit_key)
 def held_out_scores(
     setup: Setup, count: int, divisors: tuple[int, ...] = (1,)

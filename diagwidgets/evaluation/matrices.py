@@ -168,7 +168,14 @@ def design(setup: Setup, fold: int) -> Design:
         held = matrix(setup, fold, validation)
     y, (scaled, levels) = data.target.y, _layout(setup, fold)
     problem = Problem(
-        x, y[train], scaled, data.target.classes, setup.seed, levels, some(data.weights, train)
+        x,
+        y[train],
+        scaled,
+        data.target.classes,
+        setup.seed,
+        levels,
+        some(data.weights, train),
+        data.strata(train)[1],
     )
     return Design(problem, held, y[validation], some(data.weights, validation))
 

@@ -13,6 +13,10 @@ from diagwidgets.diagnostics.curves.decomposition import Decomposition, decompos
 from diagwidgets.diagnostics.curves.learning_curve import LearningCurve, learning_curve
 from diagwidgets.diagnostics.curves.sweep import Sweep, sweep
 from diagwidgets.diagnostics.final_score import Evaluation, evaluate
+from diagwidgets.diagnostics.findings.columns import leak
+from diagwidgets.diagnostics.findings.drift import Drift, drift
+from diagwidgets.diagnostics.findings.importance import Importance, importance
+from diagwidgets.diagnostics.findings.labels import SuspectLabels, suspect_labels
 from diagwidgets.diagnostics.predictions import Predictions
 from diagwidgets.diagnostics.remedies.improvement import Improvement
 from diagwidgets.diagnostics.remedies.measure import measured
@@ -45,8 +49,8 @@ class Experiment(ExperimentState):
         Shares of training, validation and test rows; or each row's "train", "validation"
         or "test".
     groups : column name, array-like or False, optional
-        Rows of one group stay on one side of every split. Default: a repeated ID, or copies of a
-        row. False infers none.
+        Rows of one group stay on one side of every split. Default: a repeated ID, or copies
+        of a row. False infers none.
     order_by : column name, array-like or False, optional
         No fit sees a row later than one that scores it. Default: a date along which neighbouring
         rows have like targets. False infers none.
@@ -194,7 +198,8 @@ class Experiment(ExperimentState):
         Returns
         -------
         Diagnosis
-            Its ``verdict`` is "inconclusive" where the rows are too few to tell.
+            Its ``verdict`` is "inconclusive" where the rows are too few to tell. Its ``findings``
+            say what is wrong with the data.
 
         Examples
         --------
@@ -234,7 +239,7 @@ class Experiment(ExperimentState):
         """Apply the best remedy, again and again, until none helps. It reads no test row.
 
         Each remedy becomes a step in ``history``, with its reason and gain, so ``go_back`` undoes
-        it. An interrupt keeps the steps that were finished.
+        it. An interrupt keeps the steps that were finished. It stops at a possible leak.
 
         Returns
         -------
@@ -252,14 +257,62 @@ class Experiment(ExperimentState):
         start, applied = self.setup, []
         for _ in steps(itertools.count(), "Improving", 3):  # each gains over 1%, so they run out
             setup = self.setup
-            best = measured(setup)[0]
-            if not best.promising:
+            if leak(setup) or not (best := measured(setup)[0]).promising:
                 break
             checkpoint()
             if self.setup.score_key() == setup.score_key():  # else a widget has changed it since
                 self.change(best.settings, reason=best.name, gain=best.gain)
                 applied.append(best)
-        return Improvement(start.metric, validation_error(start), tuple(applied))
+        return Improvement(start.metric, validation_error(start), tuple(applied), leak(setup))
+
+    def importance(self) -> Importance:
+        """Shuffle each column among the validation rows, and measure how much the metric suffers.
+
+        Returns
+        -------
+        Importance
+            Its ``to_frame()`` has a row for each column as you gave it, largest first.
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> dw.Experiment(dw.datasets.auto_mpg()).importance().to_frame().columns.tolist()
+        ['value', 'low', 'high']
+        """
+        return importance(self.setup)
+
+    def drift(self) -> Drift:
+        """Measure how each column, and the target, differs from training to validation rows.
+
+        Returns
+        -------
+        Drift
+            Its ``moved`` names those that differ beyond chance.
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> dw.Experiment(dw.datasets.auto_mpg()).drift().moved
+        ()
+        """
+        return drift(self.setup)
+
+    def suspect_labels(self) -> SuspectLabels:
+        """Rank all but the test rows by how wrong their targets look, out of fold.
+
+        Returns
+        -------
+        SuspectLabels
+            Its ``ranking`` holds every position, and ``positions`` those worth a second look.
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> exp = dw.Experiment(dw.datasets.penguins())
+        >>> len(exp.suspect_labels().ranking) == len(exp.split.train) + len(exp.split.validation)
+        True
+        """
+        return suspect_labels(self.setup)
 
     def decompose(self, repeats: int | None = None) -> Decomposition:
         """For regression, split the squared error into bias², variance and noise.
@@ -320,6 +373,7 @@ class Experiment(ExperimentState):
         """
         step = self.snapshot.history.now
         fit(step.setup)
+        leak(step.setup)
         checkpoint()  # cancelling the slow part leaves the test rows sealed
         look = step.setup, step.threshold, evaluate(step.setup, step.threshold)
         latest = self._commit(lambda old: replace(old, looks=old.looks.after(*look))).looks.latest

@@ -3,6 +3,7 @@
 from typing import Any
 
 from diagwidgets.models.combined.average import Average
+from diagwidgets.models.combined.calibrated import Calibrated
 from diagwidgets.models.combined.log_target import LogTarget
 from diagwidgets.models.linear import LinearRegression, LogisticRegression
 from diagwidgets.models.model import FitError, Model
@@ -14,6 +15,7 @@ from diagwidgets.models.trees import BoostedTrees
 __all__ = [
     "Average",
     "BoostedTrees",
+    "Calibrated",
     "ChosenTerms",
     "Estimator",
     "FitError",

@@ -62,12 +62,17 @@ class Problem:
     seed: int = 0
     levels: tuple[int, ...] = ()
     weights: Floats | None = None  # of each row: its loss counts so many times
+    groups: Ints | None = None  # for a model that holds rows out by itself
 
     def take(self, rows: Ints) -> "Problem":
         """Some of the rows, in the data's order, as a problem of their own."""
         rows = np.sort(rows)
         part = replace(
-            self, x=take_rows(self.x, rows), y=self.y[rows], weights=some(self.weights, rows)
+            self,
+            x=take_rows(self.x, rows),
+            y=self.y[rows],
+            weights=some(self.weights, rows),
+            groups=None if self.groups is None else self.groups[rows],
         )
         return Part(**vars(part)) if len(rows) < len(self.y) else part
 

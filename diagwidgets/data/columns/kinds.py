@@ -93,7 +93,9 @@ def _named_id(values: pd.Series) -> Guess | None:
     if types.is_float_dtype(values.dtype) and (present % 1 != 0).any():
         return None  # a measured index, say
     distinct = present.nunique()
-    if distinct == len(present) or (len(present) < len(values) / 2 and distinct > len(present) / 10):
+    if distinct == len(present) or (
+        len(present) < len(values) / 2 and distinct > len(present) / 10
+    ):
         return Guess("id", values, _IS_ID)
     if distinct > len(present) / 10 and distinct > 20:
         return Guess("id", values, f"{_IS_ID}; it repeats, so consider groups={values.name!r}")

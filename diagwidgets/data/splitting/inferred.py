@@ -23,6 +23,7 @@ _KIND = re.compile(
 )
 _BIRTH = re.compile(r"birth|born|\bdob\b")  # such a date is an age, and orders no events
 _FEWEST_GROUPS = 10
+_FEWEST_COPIES = 0.005  # of the rows: fewer can flatter a score by under 1%, and get a note
 _FEWEST_DATES = 20
 _ALIKE = 0.3  # the least correlation between the targets of neighbours in time
 _BEYOND_CHANCE = 5  # standard errors
@@ -41,10 +42,14 @@ def with_inferred(data: Data, groups: bool, order: bool, settled: Collection[Any
             if _follows_time(data, days):
                 return _ordered(data, name, days)
     if groups and data.order is None and (same := copies(data)) is not None:
+        if np.mean(same != np.arange(len(same))) < _FEWEST_COPIES:
+            return data
         if data.groups is not None:  # which tie equal texts
             return replace(data, groups=join_groups(same, data.groups))
         note = "Copies of a row stay on one side of the split. To undo that, pass groups=False."
-        return replace(data, groups=same, inferred="split with copies together", notes=(*data.notes, note))
+        return replace(
+            data, groups=same, inferred="split with copies together", notes=(*data.notes, note)
+        )
     return data
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from diagwidgets import wording
+from diagwidgets.diagnostics.findings.finding import Finding
 from diagwidgets.diagnostics.remedies.remedy import Remedy
 from diagwidgets.evaluation.metrics import Metric
 
@@ -22,6 +23,8 @@ class Improvement(Sequence[Remedy]):
     after : float
         The same at the end. The remedies were chosen on those rows, so it flatters a little:
         ``evaluate()`` gives the honest figure.
+    stopped_by : Finding or None
+        The possible leak that it stopped at, if it did.
 
     Examples
     --------
@@ -33,6 +36,7 @@ class Improvement(Sequence[Remedy]):
     metric: Metric
     before: float
     items: tuple[Remedy, ...]
+    stopped_by: Finding | None = None
 
     def __getitem__(self, key: Any) -> Any:
         return self.items[key]
@@ -53,9 +57,11 @@ class Improvement(Sequence[Remedy]):
 
     def __repr__(self) -> str:
         before, after = wording.number(self.before), wording.number(self.after)
+        lines = [f"{i}. {remedy.sentence}" for i, remedy in enumerate(self.items, 1)]
+        if self.stopped_by is not None:
+            return "\n".join([*lines, f"Stopped. {self.stopped_by}"])
         if not self.items:
             return f"No remedy helps; validation {self.metric.label} stays at {before}."
-        lines = [f"{i}. {remedy.sentence}" for i, remedy in enumerate(self.items, 1)]
         end = (
             f"Validation {self.metric.label} went from {before} to {after}; no other remedy helps."
         )

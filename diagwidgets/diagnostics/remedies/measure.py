@@ -10,7 +10,15 @@ from diagwidgets.arrays import Floats
 from diagwidgets.data.errors import DataError
 from diagwidgets.diagnostics.curves.learning_curve import learning_curve
 from diagwidgets.diagnostics.remedies.doubts import borne_out, risk
-from diagwidgets.diagnostics.remedies.moves import MEAN, best_mean, describe, moves, winner_move
+from diagwidgets.diagnostics.remedies.moves import (
+    MEAN,
+    RECALIBRATE,
+    best_mean,
+    describe,
+    moves,
+    recalibration,
+    winner_move,
+)
 from diagwidgets.diagnostics.remedies.panel import OTHER, panel, with_all_columns
 from diagwidgets.diagnostics.remedies.remedy import HELPS, LIKELY, MORE_EXAMPLES, Remedy
 from diagwidgets.evaluation.fit import errors, scored, validation_errors
@@ -41,13 +49,13 @@ def measured(setup: Setup) -> tuple[Remedy, ...]:
 
 
 def from_the_panel(setup: Setup) -> tuple[Remedy, ...]:
-    """The remedies that need no further fit: the panel's winner, and a mean with a member."""
+    """The remedies that need no further fit: the panel's winner, a mean with a member, a new scale."""
     judged, found = for_judging(setup), []
     if move := winner_move(judged):
         winner = panel(with_all_columns(judged))[0].setup
         found.append(_judged(setup, move, move.options[0], validation_errors(winner)))
-    if judged.columns == with_all_columns(judged).columns:
-        move, scores = best_mean(judged)
+    whole = judged.columns == with_all_columns(judged).columns
+    for move, scores in [recalibration(judged), *([best_mean(judged)] if whole else [])]:
         if scores is not None:
             after = errors(judged, scored(judged).rows, scores)
             found.append(_judged(setup, move, move.options[0], after))
@@ -93,7 +101,7 @@ def ranked(remedies: list[Remedy]) -> tuple[Remedy, ...]:
 
 def _intricacy(remedy: Remedy) -> int:
     """0 for a change of setting, 1 for a linear model, 2 for any other, and 3 for a mean."""
-    if "model" not in remedy.settings:
+    if "model" not in remedy.settings or remedy.name == RECALIBRATE:
         return 0
     return 1 if remedy.settings["model"].has_coefficients else 3 if remedy.name == MEAN else 2
 

@@ -1,14 +1,17 @@
 """The next moves, each as a few settings to try: the classic ones, and those of the panel."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from diagwidgets import wording
-from diagwidgets.arrays import Floats
+from diagwidgets.arrays import Floats, some
 from diagwidgets.data.encoding.features import Features
+from diagwidgets.data.errors import DataError
+from diagwidgets.data.splitting.split import Fold, divide
+from diagwidgets.diagnostics.findings.importance import importance
 from diagwidgets.diagnostics.remedies.panel import (
     BENDS,
     ON_TOP,
@@ -20,12 +23,17 @@ from diagwidgets.diagnostics.remedies.panel import (
     with_all_columns,
 )
 from diagwidgets.evaluation.fit import score, scored
+from diagwidgets.evaluation.held_out import unseen_scores
 from diagwidgets.evaluation.matrices import design, encoder, size_of
-from diagwidgets.evaluation.setup import Setup
-from diagwidgets.models import Average, as_model
+from diagwidgets.evaluation.metrics import METRICS
+from diagwidgets.evaluation.setup import Setup, cached
+from diagwidgets.models import Average, Calibrated, FitError, as_model
+from diagwidgets.models.solvers.link import Link
 from diagwidgets.models.tuning import BIAS, VARIANCE, Move, Options
 
-MEAN = "mean of two models"
+MEAN, RECALIBRATE = "mean of two models", "recalibrate"
+_WORTH_MENDING = 0.03  # of the log loss
+_SHUFFLED = 400_000  # cells that are scored to rank the columns
 _TEXT_MOVES = {"TF-IDF": "tfidf", "word pairs": "word_pairs", "character n-grams": "characters"}
 _SWITCHES = {setting: name for name, setting in _TEXT_MOVES.items()}
 
@@ -43,6 +51,8 @@ def moves(setup: Setup) -> Iterator[Move]:
             yield Move(name, BIAS, [{setting: True}], "in use")
     yield from _other_models(setup)
     yield best_mean(setup)[0]
+    if setup.data.target.classes:
+        yield recalibration(setup)[0]
 
 
 def _other_models(setup: Setup) -> Iterator[Move]:
@@ -88,10 +98,32 @@ def best_mean(setup: Setup) -> tuple[Move, Floats | None]:
     return Move(MEAN, VARIANCE, [settings]), means[best]
 
 
+@cached(Setup.fit_key)
+def recalibration(setup: Setup) -> tuple[Move, Floats | None]:
+    """The move that mends the probabilities, and about what the validation scores would become.
+
+    Those come from fits that the verdict has made already. The move's own fits are only worth
+    making if they promise something.
+    """
+    if not setup.data.target.classes or not setup.model.probabilities:
+        return Move(RECALIBRATE, BIAS, [], "this model gives no probabilities"), None
+    if (found := unseen_scores(setup)) is None:
+        return Move(RECALIBRATE, BIAS, [], "there are too few rows"), None
+    (rows, scores), data, now = found, setup.data, scored(setup)
+    mended = Link.learn(scores, data.target.y[rows], some(data.weights, rows))(now.scores)
+    y, weights = data.target.y[now.rows], some(data.weights, now.rows)
+    before, after = (METRICS["log_loss"](y, s, 0.5, weights) for s in (now.scores, mended))
+    if not after < (1 - _WORTH_MENDING) * before:
+        return Move(RECALIBRATE, BIAS, [], "the probabilities are about right"), None
+    return Move(RECALIBRATE, BIAS, [{"model": Calibrated(setup.model)}]), mended
+
+
 def describe(setup: Setup, settings: Mapping[str, Any]) -> tuple[str, str]:
     """Settings in words: for a list, and as the start of a sentence."""
     if "model" in settings:
         new = setup.changed(**settings).learner
+        if new.summary == f"{setup.learner.summary}, recalibrated":
+            return "on held-out training rows", "Recalibrating the probabilities"
         if new.averaged()[:-1] == setup.learner.averaged():
             partner = new.averaged()[-1].summary
             return f"this one and {partner}", f"Averaging it with {partner}"
@@ -121,7 +153,7 @@ def _more_features(setup: Setup) -> Options:
 
 
 def _fewer_features(setup: Setup) -> Options:
-    """Lower degrees, a smaller vocabulary, or the columns most related to the target."""
+    """Lower degrees, a smaller vocabulary, or the columns that the model leans on most."""
     options = setup.model.simplifications()
     plain = setup.with_model(as_model(None, setup.data.target.task))
     found = encoder(plain, 0)
@@ -130,19 +162,24 @@ def _fewer_features(setup: Setup) -> Options:
         options += [{"vocabulary": words // 4}] * (words >= 40)
     if len(setup.columns) < 2 or found.width == 0:
         return options
-    ranked = _by_correlation(plain)
+    # The columns are picked on other rows than those that judge the pick, or it would flatter.
+    ranked = [name for name in _by_importance(setup) if name in setup.columns]
     parts = (2, 4, 10) if setup.learner.is_quick(design(setup, 0).problem) else (3,)
     counts = sorted({max(len(ranked) // part, 1) for part in parts})
     return options + [{"columns": tuple(ranked[:count])} for count in counts]
 
 
-def _by_correlation(setup: Setup) -> list[Any]:
-    """The columns in use, those most correlated with the target in the training rows first."""
-    problem = design(setup, 0).problem
-    rows = np.arange(len(problem.y))[:: len(problem.y) // 20_000 + 1]
-    x, y = problem.x[rows], problem.targets(rows[None])[0]
-    y = (y - y.mean(axis=1, keepdims=True)) / (y.std(axis=1, keepdims=True) + 1e-300)
-    spread = np.sqrt(np.maximum((x * x).mean(axis=0) - x.mean(axis=0) ** 2, 1e-12))
-    strength = pd.Series(np.abs(y @ x).max(axis=0) / spread)
-    by_column = strength.groupby(pd.Series(encoder(setup, 0).sources), sort=False).max()
-    return list(by_column.sort_values(ascending=False, kind="stable").index)
+def _by_importance(setup: Setup) -> list[Any]:
+    """The columns by their importance on a part of the training rows, to a fit on the rest."""
+    train = setup.split.folds[0].train
+    inner = Fold(*divide(setup.data, train, [0.7, 0.3], setup.seed, 7))
+    if min(map(len, inner)) < 5 or np.ptp(setup.data.target.y[inner.train]) == 0:
+        return list(setup.columns)
+    loss = "log_loss" if setup.data.target.classes else "half_mse"
+    metric = METRICS[loss] if setup.model.probabilities else setup.metric
+    within = replace(setup, split=replace(setup.split, folds=(inner,)), metric=metric)
+    most = int(np.clip(_SHUFFLED // len(setup.columns) ** 2, 30, 1000))
+    try:
+        return list(importance(within, most, most).columns)
+    except (DataError, FitError):  # it cannot do with so few rows
+        return list(setup.columns)

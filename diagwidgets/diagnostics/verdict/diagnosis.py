@@ -9,6 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from diagwidgets import wording
+from diagwidgets.diagnostics.findings.checks import findings
+from diagwidgets.diagnostics.findings.finding import LEAK, Finding
 from diagwidgets.diagnostics.remedies.measure import from_the_panel, measured, more_examples
 from diagwidgets.diagnostics.remedies.remedy import HELPS
 from diagwidgets.diagnostics.verdict.evidence import Evidence
@@ -22,13 +25,13 @@ from diagwidgets.evaluation.fit import (
     validation_errors,
 )
 from diagwidgets.evaluation.held_out import held_out
-from diagwidgets.evaluation.intervals import mean_interval
+from diagwidgets.evaluation.intervals import gain_interval, mean_interval
 from diagwidgets.evaluation.matrices import design
 from diagwidgets.evaluation.metrics import Metric
 from diagwidgets.evaluation.setup import Setup, cached
 from diagwidgets.evaluation.squared import for_judging, in_metric
 
-VERDICTS = ("high bias", "high variance", "both", "good fit", "inconclusive")
+VERDICTS = ("high bias", "high variance", "both", "good fit", "inconclusive", "possible leak")
 FEWEST = 5  # validation rows of the rarer of two classes, below which no fit is called good
 SIGNAL = 0.05  # of a constant's error: the least gain that shows the features to hold something
 
@@ -40,7 +43,9 @@ class Diagnosis:
     Attributes
     ----------
     verdict : str
-        "high bias", "high variance", "both", "good fit" or "inconclusive".
+        "high bias", "high variance", "both", "good fit", "inconclusive" or "possible leak".
+    findings : tuple of Finding
+        What is wrong with the data, worst first.
     explanation : str
         ``reason``, with the numbers that decided; then ``advice``, the best measured next step.
     train, validation : float
@@ -80,11 +85,24 @@ class Diagnosis:
     variance: float
     mismatch: float
     no_signal: bool
+    findings: tuple[Finding, ...] = ()
 
     @property
     def explanation(self) -> str:
         """Why, and what to do next."""
         return f"{self.reason} {self.advice}"
+
+    @property
+    def cause(self) -> Finding | None:
+        """The finding that stands in place of a verdict on the model, if one does."""
+        first = self.findings[0] if self.findings else None
+        unclear = self.verdict == "inconclusive" and self.mismatch
+        return first if first and (first.decisive or unclear) else None
+
+    @property
+    def remarks(self) -> tuple[Finding, ...]:
+        """The findings that ``explanation`` does not hold."""
+        return self.findings[self.cause is not None :]
 
     def to_frame(self) -> pd.DataFrame:
         """The numbers, in one column."""
@@ -94,14 +112,16 @@ class Diagnosis:
     @property
     def title(self) -> str:
         """The verdict as a heading."""
-        if self.mismatch and self.verdict == "inconclusive":
-            return "Data mismatch"
+        if self.cause is not None:
+            return self.cause.title
         return (
             "High bias and high variance" if self.verdict == "both" else self.verdict.capitalize()
         )
 
     def __repr__(self) -> str:
-        return f"{self.title}. {self.explanation}"
+        verdict, remarks = f"{self.title}. {self.explanation}", list(map(repr, self.remarks))
+        lead = int(self.cause is None)  # the worst finding comes first
+        return "\n".join([*remarks[:lead], verdict, *remarks[lead:]])
 
 
 @cached(lambda setup: (setup.score_key(), setup.target_error))
@@ -110,8 +130,12 @@ def diagnose(setup: Setup) -> Diagnosis:
     metric, target, judged = setup.metric, setup.target_error, for_judging(setup)
     panel, evidence, no_signal = panel_reference(judged), gather(judged), _no_signal(judged)
     every = not setup.has_text and setup.learner.is_quick(design(setup, 0).problem)
-    remedies = measured(setup) if every else from_the_panel(setup)
+    found = findings(setup, evidence)
+    decided = bool(found) and found[0].decisive
+    remedies = () if decided else measured(setup) if every else from_the_panel(setup)
     verdict = evidence.verdict if evidence else "inconclusive"
+    if decided:
+        verdict = "possible leak" if found[0].kind == LEAK else "inconclusive"
     if verdict == "good fit" and (_too_rare(setup) or (no_signal and target is None)):
         verdict = "inconclusive"  # to match a panel that found nothing is no achievement
     helped = any(remedy.outcome == HELPS for remedy in remedies)
@@ -123,9 +147,9 @@ def diagnose(setup: Setup) -> Diagnosis:
     reference = float(in_metric(setup, panel.errors.mean())) if target is None else target
     shifted = evidence is not None and evidence.mismatch > 0
     unseen = float(in_metric(setup, evidence.unseen)) if evidence and shifted else validation
-    return Diagnosis(
+    made = Diagnosis(
         verdict=verdict,
-        reason=reason(setup, verdict, evidence, panel.name, no_signal),
+        reason="" if decided else reason(setup, verdict, evidence, panel.name, no_signal),
         advice=next_step(remedies, every),
         metric=metric,
         train=train,
@@ -137,7 +161,14 @@ def diagnose(setup: Setup) -> Diagnosis:
         variance=metric.shortfall(unseen) - metric.shortfall(train),
         mismatch=abs(validation - unseen) if shifted else 0.0,
         no_signal=no_signal,
+        findings=found,
     )
+    if made.cause is not None:
+        made = replace(made, reason=made.cause.text, advice=made.cause.advice)
+    if _worse_than_a_constant(judged):
+        worse = f"This model does worse than a constant ({wording.number(made.baseline)})."
+        made = replace(made, reason=f"{made.reason} {worse}")
+    return made
 
 
 def gather(setup: Setup) -> Evidence | None:
@@ -154,13 +185,19 @@ def gather(setup: Setup) -> Evidence | None:
         reference_train=panel.train,
         baseline=float(constant_errors(setup).mean()),
         inner=inner,
-        own_split=setup.split.own and len(setup.split.folds) == 1,
+        own_split=setup.data.order is not None or (setup.split.own and len(setup.split.folds) == 1),
         wants_less_penalty=same and winner is not None and winner.lam < model.lam,
     )
     if setup.target_error is None:
         return evidence
     goal = np.full(len(own), shortfall(setup.target_error))
     return replace(evidence, reference=goal, reference_train=None, wants_less_penalty=False)
+
+
+def _worse_than_a_constant(setup: Setup) -> bool:
+    constant = constant_errors(setup)
+    behind = gain_interval(validation_errors(setup) - constant, 0.8)
+    return bool(behind.value > SIGNAL * constant.mean() and behind.low > 0)
 
 
 def _too_rare(setup: Setup) -> bool:

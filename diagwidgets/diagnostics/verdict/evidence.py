@@ -27,7 +27,7 @@ class Evidence:
     reference_train: float | None  # the panel winner's training error; None for a target
     baseline: float
     inner: HeldOut
-    own_split: bool  # the user chose the validation rows, so they may come from elsewhere
+    own_split: bool  # the validation rows are later, or the user's choice, so they may differ
     wants_less_penalty: bool = False  # the panel's winner is this very model at a lower λ
 
     @property

@@ -50,11 +50,8 @@ def _why(
     if setup.target_error is not None:
         goal = f"your target ({wording.number(setup.target_error)})"
     gap, behind = evidence.unseen - evidence.train, evidence.unseen - evidence.reference.mean()
-    if evidence.mismatch:
-        return (
-            f"Validation rows ({held}) score worse than held-out training rows ({inner}): "
-            "train on rows from the same source."
-        )
+    if evidence.mismatch:  # a finding says so, and the verdict is on rows of the training kind
+        held = inner
     if no_signal and verdict != "good fit":
         return (
             f"Nothing beats a constant ({baseline}) by much: the features may not hold the answer."

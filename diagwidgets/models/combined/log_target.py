@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from diagwidgets.arrays import Bools, Floats, Matrix, take_rows
 from diagwidgets.data.errors import DataError
-from diagwidgets.models.combined.wrapper import Wrapper
-from diagwidgets.models.model import Fits, Model, Problem, Scoring, Subsets
-from diagwidgets.models.sklearn.estimator import adapted
+from diagwidgets.models.combined.wrapper import Around
+from diagwidgets.models.model import Fits, Problem, Scoring, Subsets
 
 _MARGIN = 0.1  # of the range of log y: how far beyond it a prediction may go
 _SAMPLE = 4000  # of a fit's rows, to measure its factor on
@@ -42,7 +41,7 @@ class LogFits(Fits):
 
 
 @dataclass(frozen=True, repr=False)
-class LogTarget(Wrapper):
+class LogTarget(Around):
     """Fits log y, and predicts y. ``update(log_target=True)`` puts it around the current model.
 
     exp of the mean of log y is below the mean of y, so predictions are scaled up until their
@@ -59,27 +58,6 @@ class LogTarget(Wrapper):
     >>> both.summary
     'the mean of a linear model and a linear model on a log target'
     """
-
-    model: Model
-
-    def __post_init__(self) -> None:
-        vars(self).update(model=adapted(self.model))
-
-    def __repr__(self) -> str:
-        return f"LogTarget({self.model!r})"
-
-    def as_code(self) -> str:
-        """See ``Model.as_code``."""
-        return f"dw.LogTarget({self.model.as_code()})"
-
-    @property
-    def lead(self) -> Model:
-        """See ``Wrapper.lead``."""
-        return self.model
-
-    def with_parameters(self, **changes: Any) -> Self:
-        """A copy whose inner model has these parameters."""
-        return replace(self, model=self.model.with_parameters(**changes))
 
     def fit(self, problem: Problem, subsets: Subsets, path: Sequence[Any]) -> LogFits:
         """Fit the inner model to log y."""
@@ -100,22 +78,12 @@ class LogTarget(Wrapper):
         """Half as many as the inner model: each fit also scores its own rows."""
         return self.model.affordable_repeats(problem) / 2
 
-    def is_quick(self, problem: Problem) -> bool:
-        return self.model.is_quick(problem)
-
     @property
     def fits_together(self) -> bool:
         return self.model.fits_together
 
     def curve_sizes(self, rows: int, classes: int) -> tuple[int, int]:
         return self.model.curve_sizes(rows, classes)
-
-    def check(self, width: int, outputs: int) -> None:
-        self.model.check(width, outputs)
-
-    @property
-    def parts(self) -> tuple[Model, ...]:
-        return self.model.parts
 
     @property
     def classifies(self) -> bool:

@@ -2,10 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from diagwidgets.data.encoding.features import Features
-from diagwidgets.models.model import Model
+from diagwidgets.models.model import Model, Problem
+from diagwidgets.models.sklearn.estimator import adapted
 from diagwidgets.models.tuning import Knob, Move, Options, Size
 
 
@@ -57,3 +59,39 @@ class Wrapper(Model):
 
     def simplifications(self) -> Options:
         return self.lead.simplifications()
+
+
+@dataclass(frozen=True, repr=False)
+class Around(Wrapper):
+    """A wrapper around one model, which changes what goes into it or what comes out."""
+
+    model: Model
+
+    def __post_init__(self) -> None:
+        vars(self).update(model=adapted(self.model))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.model!r})"
+
+    def as_code(self) -> str:
+        """See ``Model.as_code``."""
+        return f"dw.{type(self).__name__}({self.model.as_code()})"
+
+    @property
+    def lead(self) -> Model:
+        """See ``Wrapper.lead``."""
+        return self.model
+
+    def with_parameters(self, **changes: Any) -> Self:
+        """A copy whose inner model has these parameters."""
+        return replace(self, model=self.model.with_parameters(**changes))
+
+    def is_quick(self, problem: Problem) -> bool:
+        return self.model.is_quick(problem)
+
+    def check(self, width: int, outputs: int) -> None:
+        self.model.check(width, outputs)
+
+    @property
+    def parts(self) -> tuple[Model, ...]:
+        return self.model.parts

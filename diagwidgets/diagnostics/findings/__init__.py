@@ -1,0 +1,1 @@
+"""What is wrong with the data: leaks, outliers, drift, wrong labels, skewed probabilities."""
