@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from diagwidgets import wording
-from diagwidgets.charts import thresholds
+from diagwidgets.charts import findings, thresholds
 from diagwidgets.charts.axes import data_axis, linear_axis, named_axis, short
 from diagwidgets.charts.chart import Axis, Chart, Grid, Mark, Style, upright
 from diagwidgets.charts.fits import fit_picture
@@ -18,8 +18,12 @@ from diagwidgets.diagnostics.curves.decomposition import Decomposition
 from diagwidgets.diagnostics.curves.learning_curve import LearningCurve
 from diagwidgets.diagnostics.curves.sweep import Sweep
 from diagwidgets.diagnostics.final_score import Evaluation
+from diagwidgets.diagnostics.findings.drift import Drift
+from diagwidgets.diagnostics.findings.importance import Importance
+from diagwidgets.diagnostics.findings.labels import SuspectLabels
 from diagwidgets.diagnostics.predictions import Predictions
 from diagwidgets.diagnostics.slices.search import Slices
+from diagwidgets.diagnostics.thresholds.calibration import Calibration
 from diagwidgets.diagnostics.thresholds.curve import OperatingPoint, ThresholdCurve
 from diagwidgets.diagnostics.verdict.diagnosis import Diagnosis
 from diagwidgets.evaluation.fit import Fit
@@ -27,6 +31,7 @@ from diagwidgets.evaluation.matrices import final_fold
 from diagwidgets.evaluation.preview import preview
 
 MOST_CLASSES = 20  # in a confusion matrix
+_MOST_BARS = 12
 
 
 @singledispatch
@@ -112,6 +117,30 @@ def _(result: Remedies) -> Chart:
 def _(result: Evaluation) -> Chart:
     rows = [("test rows", (result.value, result.low, result.high))]
     return _intervals("Test score", result.metric.label, rows, result.baseline, "constant")
+
+
+@chart_of.register
+def _(result: Importance) -> Chart:
+    rows = [(str(name), rise) for name, rise in result.columns.items()][:_MOST_BARS]
+    label = f"how much worse {result.metric.label} is, with the column shuffled"
+    return _intervals("Importance", label, rows, 0, "no use")
+
+
+@chart_of.register
+def _(result: Drift) -> Chart:
+    if result.over_time:
+        return findings.error_over_time(result)
+    shifts = list(result.columns.items())[:_MOST_BARS]
+    rows = [(str(n), s.distance, "validation" if s.moved else "muted") for n, s in shifts]
+    return _bars("Drift" if result.moved else "No column has moved", "distance, 0 to 1", rows)
+
+
+@chart_of.register
+def _(result: Calibration) -> Chart:
+    return findings.reliability(result).chart
+
+
+chart_of.register(SuspectLabels, findings.doubts)
 
 
 def class_confusion(p: Predictions) -> tuple[Grid, list[int]]:

@@ -1,5 +1,6 @@
 """The real sets that ship in the package."""
 
+from dataclasses import replace
 from importlib.resources import files
 
 import pandas as pd
@@ -63,7 +64,8 @@ def hypothyroid() -> Dataset:
     3163
     """
     credit = f"Garvan Institute; R. Quinlan, doi:10.24432/C5D010. {_UCI}"
-    return _load("hypothyroid", "diagnosis", credit)
+    # Its 77 repeated records get a note. They do not flatter the lessons' logistic model.
+    return replace(_load("hypothyroid", "diagnosis", credit), shuffled=True)
 
 
 def wdbc() -> Dataset:

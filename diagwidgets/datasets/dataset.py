@@ -30,6 +30,8 @@ class Dataset:
         For a generated curve, the noise-free target as a function of a frame.
     noise : float or None
         For a generated curve, the standard deviation of the noise.
+    shuffled : bool
+        Whether its default split is a plain shuffle, as with ``groups=False``.
 
     Examples
     --------
@@ -45,6 +47,7 @@ class Dataset:
     ignore: tuple[str, ...] = ()
     truth: Callable[[pd.DataFrame], Floats] | None = None
     noise: float | None = None
+    shuffled: bool = False
 
     def only(self, *columns: str) -> "Dataset":
         """The same set with just these features.

@@ -17,6 +17,7 @@ from diagwidgets.data.scores import read_predictions
 from diagwidgets.data.table import Table
 from diagwidgets.data.target import find_class
 from diagwidgets.diagnostics.slices.search import Slices, find_slices
+from diagwidgets.diagnostics.thresholds.calibration import Calibration, calibration
 from diagwidgets.diagnostics.thresholds.curve import ThresholdCurve
 from diagwidgets.evaluation.fit import scored
 from diagwidgets.evaluation.metrics import predicted_class
@@ -206,6 +207,27 @@ class Predictions(ReadOnly):
         scores = self.scores if self.task == "binary" else self.scores[:, index]
         return ThresholdCurve(self.y_true == index, scores, self.weights, self.groups)
 
+    def calibration(self, positive: Any = None) -> Calibration:
+        """Whether the probabilities come true, bin by bin, and the Brier score.
+
+        Parameters
+        ----------
+        positive : label, optional
+            Among more than two classes, the one to set against the rest.
+
+        Returns
+        -------
+        Calibration
+
+        Examples
+        --------
+        >>> p = dw.Predictions([0, 0, 1, 1], [0.0, 0.5, 0.5, 1.0])
+        >>> p.calibration().brier
+        0.125
+        """
+        curve = self.thresholds(positive)
+        return calibration(curve.is_positive, curve.scores, self.weights, self.groups)
+
     def slices(self, most: int = 8) -> Slices:
         """Rules of one or two conditions under which errors are more common than chance allows.
 
@@ -266,18 +288,23 @@ class Predictions(ReadOnly):
 @cached(Setup.fit_key)
 def predictions(setup: Setup) -> Predictions:
     """The validation rows' predictions; out of fold, with folds."""
-    data, found = setup.data, scored(setup)
-    frame = data.table.frame.iloc[found.rows]
+    return predictions_of(setup, scored(setup).rows, scored(setup).scores)
+
+
+def predictions_of(setup: Setup, rows: Ints, scores: Floats) -> Predictions:
+    """Some of the data's rows, with scores for them."""
+    data = setup.data
+    frame = data.table.frame.iloc[rows]
     return Predictions.of(
-        y_true=data.target.y[found.rows],
-        scores=found.scores,
+        y_true=data.target.y[rows],
+        scores=scores,
         rows=frame.drop(columns=[] if data.target_column is None else [data.target_column]),
         task=data.target.task,
         classes=data.target.classes,
         positive=data.target.positive,
-        weights=some(data.weights, found.rows),
-        groups=data.strata(found.rows)[1],
+        weights=some(data.weights, rows),
+        groups=data.strata(rows)[1],
         threshold=setup.default_threshold,
-        positions=found.rows,
-        columns={name: column.take(found.rows) for name, column in data.columns.items()},
+        positions=rows,
+        columns={name: column.take(rows) for name, column in data.columns.items()},
     )

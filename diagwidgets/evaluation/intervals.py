@@ -122,15 +122,15 @@ def loss_interval(losses: Floats) -> Estimate:
     return Estimate(mean, low, quantile(mean + worst, error**2 + worst**2, 0.975))
 
 
-def share_interval(share: float, trials: float) -> Estimate:
-    """The exact (Clopper–Pearson) 95% interval for a share of so many independent trials."""
+def share_interval(share: float, trials: float, level: float = 0.95) -> Estimate:
+    """The exact (Clopper–Pearson) interval for a share of so many independent trials."""
     from scipy.special import betaincinv
 
     if not trials > 0 or np.isnan(share):
         return Estimate(np.nan, np.nan, np.nan)
     hits, misses = share * trials, (1 - share) * trials
-    low = betaincinv(hits, misses + 1, 0.025) if hits > 0 else 0.0
-    high = betaincinv(hits + 1, misses, 0.975) if misses > 0 else 1.0
+    low = betaincinv(hits, misses + 1, (1 - level) / 2) if hits > 0 else 0.0
+    high = betaincinv(hits + 1, misses, (1 + level) / 2) if misses > 0 else 1.0
     return Estimate(float(share), float(low), float(high))
 
 

@@ -109,7 +109,8 @@ class Experiment(ExperimentState):
         **settings: Any,
     ) -> None:
         fixed = {
-            "task": task, "positive": positive, "weights": weights, "split": split, "groups": groups,
+            "task": task, "positive": positive, "weights": weights, "split": split,
+            "groups": groups,
             "order_by": order_by, "folds": folds, "ignore": ignore, "kinds": kinds, "seed": seed,
             "n_jobs": n_jobs, "sheet": sheet, "header": header, "decimal": decimal,
             "dayfirst": dayfirst, "encoding": encoding,

@@ -82,6 +82,7 @@ def _read(
     ignored = _ignored(ignore, dataset, target)
     if dataset:
         data, target = dataset.frame, dataset.target if target is None else target
+        groups = False if groups is None and dataset.shuffled else groups
 
     table, model = as_table(data, **reading), None if model is None else as_model(model)
     own = None if are_shares(split) else split

@@ -92,7 +92,7 @@ def _left_by(values: Array, y: Array, classify: bool) -> float:
     if classify:
         counts = np.bincount(y)
         by_chance = len(steps) * (1 - np.sum((counts / len(y)) ** 2))
-        needed = max(np.count_nonzero(counts) - 1 - np.count_nonzero(every[border]), 0)
+        needed = max(int(np.count_nonzero(counts) - 1 - np.count_nonzero(every[border])), 0)
         return float((np.count_nonzero(steps) - needed) / by_chance) if by_chance >= 6 else 1.0
     # Neighbouring ranks differ by 1 at best; any two differ by 2σ² in the square, on average.
     return float((np.mean(steps**2) - 1) / (2 * y.var()))

@@ -22,6 +22,8 @@ from diagwidgets.models import as_model
 _LEAK = 7.0  # times the loss, without the columns
 _EXACT_LEAK = 1.5  # the same for a formula, which no model of ours need find exactly
 _DOMINANT = 2.5
+_AMONG_RIVALS = 4.0  # the same, where the model leans on others about as much
+_SLIGHT = 0.15  # of a constant's loss: a model that keeps below it does well without the column
 _SCREENED = 200  # validation rows
 
 
@@ -58,6 +60,7 @@ def dominant_column(setup: Setup) -> Finding | None:
     if not names or len(setup.columns) < 2 or not _DOMINANT * loss < _loss(best, None):
         return None
     # Shuffling a column hurts more than refitting without it. Many are screened a block at a time.
+    rival = 0.0  # the most that shuffling any other columns did
     while True:
         size = 1 if len(names) <= 12 else math.isqrt(len(names))
         blocks = [names[start : start + size] for start in range(0, len(names), size)]
@@ -65,12 +68,21 @@ def dominant_column(setup: Setup) -> Finding | None:
         names = blocks[int(np.argmax(shuffled))]
         if not max(shuffled) > 1.2 * _DOMINANT * plain:
             return None
+        rival = max([rival, *sorted(shuffled)[:-1]])
+        if len(setup.columns) == 2 and rival > max(shuffled) / 4:
+            return None  # of two columns, both are needed
         if len(names) == 1:
             break
     rest = _without(best, tuple(names))
     after = constant_errors(best) if rest is None else validation_errors(rest)
     sure = gain_interval(after - 1.5 * validation_errors(best), 0.9).low > 0
-    if not (sure and (times := _loss(best, rest) / max(loss, 1e-300)) >= _DOMINANT):
+    matters, times = (
+        _loss(best, rest) > _SLIGHT * _loss(best, None),
+        _loss(best, rest) / max(loss, 1e-300),
+    )
+    if not (
+        sure and matters and times >= (_DOMINANT if rival < max(shuffled) / 2 else _AMONG_RIVALS)
+    ):
         return None
     much = "over 100" if times > 100 else f"{times:.0f}" if times >= 3 else f"{times:.1f}"
     what = "error" if for_judging(setup).metric == best.metric else best.metric.label
@@ -112,11 +124,8 @@ def _question(
     setup: Setup, kind: str, names: tuple[Any, ...], text: str, now: float, then: float
 ) -> Finding:
     """Only the user knows whether the columns are there when they predict."""
-    advice = (
-        "Is it known when you predict?" if len(names) == 1 else "Are they known when you predict?"
-    )
+    question = f"{'Is it' if len(names) == 1 else 'Are they'} known when you predict?"
     known = [*setup.confirmed, *names]
-    if kind == LEAK:
-        advice += f" If not, pass ignore={list(names)!r}; if so, confirm={known!r}."
+    advice = f"{question} If not, pass ignore={list(names)!r}; if so, confirm={known!r}."
     fixes = {"No: ignore": {"ignore": list(names)}, "Yes: keep": {"confirm": known}}
-    return Finding(kind, text, advice, names, (), now, then, fixes, decisive=kind == LEAK)
+    return Finding(kind, text, advice, names, (), now, then, fixes, question, kind == LEAK)

@@ -156,7 +156,7 @@ def _over_time(setup: Setup) -> tuple[Span, ...]:
         count = int(np.clip(len(rows) // 30, 1, 8))
         by_time: Ints = np.argsort(order[rows], kind="stable")
         for at in filter(len, cut(by_time, [1 / count] * count, order[rows])):
-            ends = [np.searchsorted(every, order[rows[at]], side) for side in ("left", "right")]  # type: ignore[call-overload]
+            ends = [np.searchsorted(every, order[rows[at]], side) for side in ("left", "right")]
             place = float(np.mean(ends) / len(every))
             spans.append(Span(place, score(setup, rows[at], scores[at]), bool(validation)))
     return tuple(spans)

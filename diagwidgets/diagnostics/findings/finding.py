@@ -50,8 +50,8 @@ class Finding:
     >>> finding.kind, finding.columns
     ('leak', ('litres',))
     >>> exp.update(ignore=finding.columns)
-    >>> exp.diagnose().verdict
-    'high bias'
+    >>> exp.diagnose().findings
+    ()
     """
 
     kind: str
@@ -62,6 +62,7 @@ class Finding:
     error: float = float("nan")
     error_without: float = float("nan")
     fixes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, hash=False)
+    question: str = ""  # what only the user knows, which the fixes answer
     decisive: bool = False  # it explains the error, so bias and variance cannot be judged
 
     @property

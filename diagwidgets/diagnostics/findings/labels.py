@@ -16,7 +16,7 @@ from diagwidgets.data.splitting.shuffles import cut, generator, shuffle
 from diagwidgets.data.splitting.split import Fold
 from diagwidgets.diagnostics.findings.best import contenders
 from diagwidgets.diagnostics.findings.finding import LABELS, Finding
-from diagwidgets.evaluation.fit import score, scored, training_scores
+from diagwidgets.evaluation.fit import score, scored, training_scores, validation_error
 from diagwidgets.evaluation.setup import Setup, cached
 from diagwidgets.models.solvers.link import Link, by_class
 from diagwidgets.progress import steps
@@ -118,8 +118,8 @@ def suspect_labels(setup: Setup) -> SuspectLabels:
         p = by_class(scores)
         doubt, flipped = 1 - p[np.arange(len(y)), y], _flips(setup)[0]
         count = int(np.sum((doubt > 1 - _UNLIKELY) & (p.argmax(axis=1) != y)))
-        if flipped:
-            count = min(round(flipped * len(y)), int(np.sum(p.argmax(axis=1) != y)))
+        if flipped:  # as many as that, of those where another label is thrice as likely
+            count = min(round(flipped * len(y)), int(np.sum(3 * (1 - doubt) < p.max(axis=1))))
     else:
         doubt = np.abs(scores - y)
         count = min(int(np.sum(doubt > _FAR * np.median(doubt))), max(len(y) // 50, 3))
@@ -146,30 +146,31 @@ def _flips(setup: Setup) -> tuple[float, tuple[int, ...]]:
         return 0.0, ()
     # A smooth model shows the floor best, as it cannot bend its probabilities to match.
     smooth = next((c for c in ranked if c.model.has_coefficients), ranked[0])
-    y, held = setup.data.target.y, scored(ranked[0])
-    rows, scores = _known_scores(smooth)
-    some = slice(None, None, len(rows) // _SCREENED + 1)
-    plain, noisy = (Link.learn(scores[some], y[rows[some]], flips=flips) for flips in (False, True))
-    counted = len(rows[some]) if setup.data.groups is None else _units(setup, rows[some])
-    gain = score(smooth, rows[some], plain(scores[some])) - score(
-        smooth, rows[some], noisy(scores[some])
-    )
-    clear = np.mean(by_class(replace(noisy, flipped=0.0)(scores[some])).max(axis=1) > 0.98)
-    fits = score(smooth, held.rows, noisy(scored(smooth).scores)) < 1.03 * score(
-        smooth, held.rows, held.scores
-    )
-    flipped = noisy.flipped if gain * counted > _EVIDENCE and clear > 0.25 and fits else 0.0
-    if flipped < _LEAST_FLIPPED:
-        rows, scores = _known_scores(ranked[0])
-        flipped = _floor(by_class(held.scores), y[held.rows])
-    if flipped < _LEAST_FLIPPED:
-        return 0.0, ()
-    order = np.argsort(by_class(scores)[np.arange(len(rows)), y[rows]])
-    return flipped, tuple(rows[order[: round(flipped * len(rows))]].tolist())
+    best = ranked[0]
+    for flipped, model in ((_fitted_floor(smooth, best), smooth), (_counted_floor(best), best)):
+        if flipped >= _LEAST_FLIPPED:
+            rows, scores = _known_scores(model)
+            given = by_class(scores)[np.arange(len(rows)), setup.data.target.y[rows]]
+            return flipped, tuple(rows[np.argsort(given)[: round(flipped * len(rows))]].tolist())
+    return 0.0, ()
 
 
-def _units(setup: Setup, rows: Ints) -> int:
-    return len(np.unique(setup.data.strata(rows)[1]))  # type: ignore[arg-type]
+def _fitted_floor(setup: Setup, best: Setup) -> float:
+    """The share of flips that makes the labels likeliest, if it makes them far likelier.
+
+    The model must be sure of some rows in two classes or more, and with flips as good as any.
+    """
+    rows, scores = _known_scores(setup)
+    step = len(rows) // _SCREENED + 1
+    rows, scores = rows[::step], scores[::step]
+    y, groups = setup.data.target.y[rows], setup.data.strata(rows)[1]
+    plain, noisy = (Link.learn(scores, y, flips=flips) for flips in (False, True))
+    gain = score(setup, rows, plain(scores)) - score(setup, rows, noisy(scores))
+    units = len(rows if groups is None else np.unique(groups))
+    clear = np.sort(np.mean(by_class(replace(noisy, flipped=0.0)(scores)) > 0.98, axis=0))
+    loss = score(setup, scored(setup).rows, noisy(scored(setup).scores))
+    sound = clear.sum() > 0.25 and clear[-2] > 0.01 and loss < 1.03 * validation_error(best)
+    return noisy.flipped if sound and gain * units > _EVIDENCE else 0.0
 
 
 def _known_scores(setup: Setup) -> tuple[Ints, Floats]:
@@ -181,11 +182,12 @@ def _known_scores(setup: Setup) -> tuple[Ints, Floats]:
     return rows, np.concatenate([held.scores, training_scores(setup)[0]])
 
 
-def _floor(p: Floats, y: Ints) -> float:
+def _counted_floor(setup: Setup) -> float:
     """The share of mistakes in the surer half of each predicted class, if that is a floor.
 
     It is one if the model makes few mistakes in all, and yet so many where it is surest.
     """
+    p, y = by_class(scored(setup).scores), setup.data.target.y[scored(setup).rows]
     said, sure = p.argmax(axis=1), pd.Series(p.max(axis=1))
     wrong, surer = said != y, (sure.groupby(said).rank(pct=True, method="first") > 0.5).to_numpy()
     guessing = 1 - np.bincount(y).max() / len(y)

@@ -45,7 +45,7 @@ def miscalibration(setup: Setup) -> Finding | None:
     matters = setup.metric.shortfall(without) < (1 - _GAIN) * setup.metric.shortfall(error)
     fixes = {"Recalibrate": move.options[0]}
     decisive = bool(ranks_well and matters)
-    return Finding(CALIBRATION, text, advice, (), (), error, without, fixes, decisive)
+    return Finding(CALIBRATION, text, advice, (), (), error, without, fixes, decisive=decisive)
 
 
 def _skew(setup: Setup) -> str:

@@ -49,7 +49,7 @@ def measured(setup: Setup) -> tuple[Remedy, ...]:
 
 
 def from_the_panel(setup: Setup) -> tuple[Remedy, ...]:
-    """The remedies that need no further fit: the panel's winner, a mean with a member, a new scale."""
+    """The remedies that need no further fit: the panel's winner, a mean, and recalibrating."""
     judged, found = for_judging(setup), []
     if move := winner_move(judged):
         winner = panel(with_all_columns(judged))[0].setup

@@ -156,15 +156,15 @@ class Listing:
         p = self.p
         return np.isin(np.arange(len(p)) if p.kept is None else p.kept, found.positions)
 
+    @property
+    def _badness(self) -> pd.Series:
+        return pd.Series(self.p.badness)
+
     def _order(self, column: Any, descending: bool) -> Ints:
-        if column is None:
-            descending = True
+        if column is None or column not in self.frame:  # another list may have had that column
+            column, descending = None, True
         if (column, descending) not in self._orders:
-            values = (
-                pd.Series(self.p.badness)
-                if column is None
-                else self.frame[column].reset_index(drop=True)
-            )
+            values = self._badness if column is None else self.frame[column].reset_index(drop=True)
             if column in self.p.columns and self.p.columns[column].kind in ("number", "date"):
                 values = pd.Series(self.p.columns[column].values)  # "1,200" sorts as a number
             elif values.dtype == object:

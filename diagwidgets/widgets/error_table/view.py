@@ -12,6 +12,7 @@ from diagwidgets.widgets.base.controls import Control, choice, toggle
 from diagwidgets.widgets.base.view import Memo, Options, View
 from diagwidgets.widgets.error_table.listing import Listing, Selection
 from diagwidgets.widgets.error_table.page import table_page
+from diagwidgets.widgets.error_table.suspects import SuspectListing
 
 
 def listing_of(snapshot: Snapshot, memo: Memo) -> Listing:
@@ -22,9 +23,17 @@ def listing_of(snapshot: Snapshot, memo: Memo) -> Listing:
     )
 
 
+def shown_listing(snapshot: Snapshot, show: str, memo: Memo) -> Listing:
+    """The listing that the rows on screen come from."""
+    if show != "suspect" or not isinstance(snapshot, ExperimentSnapshot):
+        return listing_of(snapshot, memo)
+    setup = snapshot.setup
+    return memo.reuse("suspects", setup.score_key(), lambda: SuspectListing.of(setup))
+
+
 def listed_rows(snapshot: Snapshot, options: Options, memo: Memo) -> tuple[Listing, Ints]:
     """The listing, and the positions in it of the rows that pass the filters, in order."""
-    listing = listing_of(snapshot, memo)
+    listing = shown_listing(snapshot, options.show, memo)
     return listing, listing.rows(selection(snapshot, options), snapshot.tags)
 
 
@@ -42,8 +51,13 @@ def table_view(snapshot: Snapshot, options: Options, memo: Memo) -> View:
     number = min(options.page, max(len(rows) - 1, 0) // size)
     visible = rows[number * size :][:size]
     setup = snapshot.setup if isinstance(snapshot, ExperimentSnapshot) else None
+    suspect = (
+        options.show == "suspect"
+    )  # the rows are then another model's, whose words are unknown
     page = memo.reuse(
-        "page", (listing, visible.tobytes()), lambda: table_page(listing, visible, setup)
+        "page",
+        (listing, visible.tobytes()),
+        lambda: table_page(listing, visible, None if suspect else setup),
     )
     totals = tag_totals(snapshot, options.sample, memo)
     status = snapshot.tags_status
@@ -57,7 +71,9 @@ def table_view(snapshot: Snapshot, options: Options, memo: Memo) -> View:
     place = number, size, len(rows), listing.filters(chosen), snapshot.tags_file is not None
     panels["rows"] = render("table.rows", page, tags, chosen, options.policy, *place)
     listed = "the chosen cell" if chosen.cell or chosen.pair else "mistakes"
-    shows = {"errors": listed, "tagged": "tagged rows"} | listing.changes()
+    shows = {"errors": listed, "tagged": "tagged rows"} | listing_of(snapshot, memo).changes()
+    if setup is not None and (options.answers or suspect):
+        shows["suspect"] = "suspect labels"
     controls = [
         Control("text", "search", "Filter", options.search, hint="text, or age > 60"),
         toggle("sample", "Sample 100", options.sample),
@@ -86,12 +102,13 @@ def _overview(
     p, policy = listing.p, options.policy
     # Empty ones keep their place: inserting a panel would take the focus from the rows.
     panels = dict.fromkeys(("slices", "tally"), Markup())
-    if options.answers and (slices := listing.slices):
+    own = options.show != "suspect"  # slices and the matrix describe the model's own mistakes
+    if own and options.answers and (slices := listing.slices):
         panels["slices"] = render("table.slices", slices, options.slice, "slice" not in policy)
     if len(totals):
         picking = options.only_tag, "only_tag" not in policy
         panels["tally"] = render("table.tally", totals, keys, not p.classes, *picking)
-    if p.task == "multiclass":
+    if own and p.task == "multiclass":
         grid, classes = class_confusion(p)
         memo.keep("classes", classes)
         now = tuple(classes.index(c) for c in options.pair or () if c in classes)

@@ -16,8 +16,8 @@ from diagwidgets.widgets.base.traits import Shared, option
 from diagwidgets.widgets.error_table.listing import FILTERS, Listing, Selection
 from diagwidgets.widgets.error_table.view import (
     listed_rows,
-    listing_of,
     selection,
+    shown_listing,
     table_view,
     tag_totals,
 )
@@ -47,8 +47,9 @@ class ErrorAnalysisTable(PredictionsWidget):
         The threshold at which rows count as wrong. It follows the dial.
     tags : dict
         Each tagged row's position in the data as given, and its tags. Assign to change.
-    show : {"errors", "fixed", "broken", "tagged"}
+    show : {"errors", "fixed", "broken", "tagged", "suspect"}
         The mistakes, the rows that the last change of model fixed or broke, or every tagged row.
+        Or the labels that look wrong, training rows included, each with a likelier one.
     search : str
         Text to find, or a rule such as "age > 60 and sex = F".
     slice : str or None
@@ -78,7 +79,7 @@ class ErrorAnalysisTable(PredictionsWidget):
     tags = Shared("Each tagged row's position in the data as given, and its tags.")
     show = option(
         traitlets.Enum(
-            ["errors", "fixed", "broken", "tagged"], "errors", help="Which rows to list."
+            ["errors", "fixed", "broken", "tagged", "suspect"], "errors", help="Which rows to list."
         )
     )
     search = option(traitlets.Unicode(help="Text to find, or a rule such as 'age > 60'."))
@@ -208,9 +209,15 @@ class ErrorAnalysisTable(PredictionsWidget):
         else:
             raise traitlets.TraitError(f"tags must map row positions to tags; got {value!r}.")
 
+    @traitlets.validate("show")
+    def _validate_show(self, proposal: Mapping[str, Any]) -> Any:
+        if proposal["value"] == "suspect" and self.experiment is None:
+            raise ValueError("Suspect labels take refits, so they need an Experiment.")
+        return proposal["value"]
+
     @traitlets.validate("sort", "search", "slice")
     def _validate_listing(self, proposal: Mapping[str, Any]) -> Any:
-        listing, value = listing_of(self._snapshot, self._memo()), proposal["value"]
+        listing, value = shown_listing(self._snapshot, self.show, self._memo()), proposal["value"]
         frame = listing.frame
         if proposal["trait"].name != "sort":
             listing.matching(value or "")
@@ -236,7 +243,7 @@ class ErrorAnalysisTable(PredictionsWidget):
 
     def _on_sort(self, column: str, _: Any) -> None:
         """Ascending, then descending, then back to worst first."""
-        name = self._memo().last("listing").frame.columns[int(column)]
+        name = self._memo().last("listed")[0].frame.columns[int(column)]
         again = name == self.sort
         self.sort = None if again and self.descending else name
         self.descending = again and not self.descending

@@ -11,6 +11,8 @@ from diagwidgets import wording
 from diagwidgets.arrays import Floats
 from diagwidgets.charts import thresholds as pictures
 from diagwidgets.charts.axes import short, tick_text
+from diagwidgets.charts.findings import reliability
+from diagwidgets.diagnostics.thresholds.calibration import Calibration
 from diagwidgets.diagnostics.thresholds.curve import OperatingPoint, ThresholdCurve
 from diagwidgets.html.render import render
 from diagwidgets.widgets.base.view import Frame, Frames, Key, Track, on_panel
@@ -42,6 +44,7 @@ class DialPictures:
     min_precision: float | None
     min_recall: float | None
     prevalence: float | None
+    calibration: Calibration | None  # if that is the view, and the scores are probabilities
 
     @property
     def costs(self) -> dict[str, float]:
@@ -100,6 +103,8 @@ class DialPictures:
 
     @cached_property
     def _warning(self) -> str:
+        if self.view == "calibration" and self.calibration is None:
+            return "The scores are not probabilities, so there is no calibration to show."
         hard = len(self.result.thresholds) <= 2
         return "The scores take no more than two values, so there is nothing to tune." * hard
 
@@ -110,7 +115,9 @@ class DialPictures:
             first = pictures.roc(result)
         else:
             first = pictures.precision_recall(result, self.aims[0].best if self.aims else None)
-        if self.view == "metrics":
+        if self.calibration is not None:
+            second = reliability(self.calibration)
+        elif self.view == "metrics":
             second = pictures.metric_curves(result, self.plain_average)
         else:
             second = pictures.histograms(result, self.classes)

@@ -28,6 +28,10 @@ def dial_view(snapshot: Snapshot, options: Options, memo: Memo) -> View:
     threshold, curve = snapshot.threshold, threshold_curve(snapshot, options.prevalence, memo)
     classes = snapshot.classes if snapshot.task == "binary" else ("the rest", snapshot.positive)
     own = {f.name: vars(options)[f.name] for f in fields(DialPictures) if f.name in vars(options)}
+    own["calibration"] = None
+    if options.view == "calibration" and 0 <= curve.scores.min() <= curve.scores.max() <= 1:
+        key = snapshot.scores_key(), snapshot.positive
+        own["calibration"] = memo.reuse("calibration", key, snapshot.predictions().calibration)
     wanted = DialPictures(curve, classes, snapshot.cell, "cell" not in options.policy, **own)
     pictures = memo.reuse("pictures", wanted, lambda: wanted)  # the last one knows its goals' bests
     frames = memo.reuse("frames", pictures, lambda: pictures.frames(threshold))
@@ -44,14 +48,19 @@ def dial_view(snapshot: Snapshot, options: Options, memo: Memo) -> View:
     controls += [button("best", "Go to best F1")] * bool(pictures.aims)
     point = curve.at(threshold)
     at, p, r, f1 = map(wording.number, (threshold, point.precision, point.recall, point.f1))
-    said = f"At threshold {at}: precision {p}, recall {r}, F1 {f1}.", *pictures.sentences(point)
+    said = [f"At threshold {at}: precision {p}, recall {r}, F1 {f1}.", *pictures.sentences(point)]
+    said += [repr(pictures.calibration)] * (pictures.calibration is not None)
     stop, stills = frames.tracks[0].values.index(threshold), [confusion(point, classes)]
     return View(said, panels, frames, [stop], controls, _more(curve, options), stills)
 
 
 def _more(curve: ThresholdCurve, options: Options) -> list[Control]:
     curves = {"precision-recall": "precision–recall", "roc": "ROC"}
-    views = {"histogram": "scores by class", "metrics": "metrics against threshold"}
+    views = {
+        "histogram": "scores by class",
+        "metrics": "metrics against threshold",
+        "calibration": "calibration",
+    }
     return [
         choice("curve", "Curve", options.curve, curves),
         choice("view", "Beside it", options.view, views),

@@ -41,8 +41,9 @@ class PRThresholdDial(PredictionsWidget):
         The positive class; for multiclass, the one taken against the rest.
     curve : {"precision-recall", "roc"}
         The first chart.
-    view : {"histogram", "metrics"}
-        The second chart: scores by class, or the metrics against the threshold.
+    view : {"histogram", "metrics", "calibration"}
+        The second chart: scores by class, the metrics against the threshold, or whether the
+        probabilities come true.
     plain_average : bool
         Show (precision + recall) / 2 beside F1.
     fp_cost, fn_cost : float or None
@@ -68,7 +69,11 @@ class PRThresholdDial(PredictionsWidget):
     curve = option(
         traitlets.Enum(["precision-recall", "roc"], "precision-recall", help="The first chart.")
     )
-    view = option(traitlets.Enum(["histogram", "metrics"], "histogram", help="The second chart."))
+    view = option(
+        traitlets.Enum(
+            ["histogram", "metrics", "calibration"], "histogram", help="The second chart."
+        )
+    )
     plain_average = option(traitlets.Bool(help="Show (precision + recall) / 2 beside F1."))
     fp_cost = _amount("What a false alarm costs.")
     fn_cost = _amount("What a miss costs.")

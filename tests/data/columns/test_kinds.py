@@ -91,8 +91,9 @@ def test_what_only_resembles_an_id_is_a_feature(name, values, frame):
     assert with_column(frame, values, name).kinds[name] == "number"
 
 
-def test_a_repeating_id_suggests_groups(frame):
-    assert noted(with_column(frame, ROWS // 4, "patient_id"), "groups='patient_id'")
+def test_a_repeating_id_suggests_groups_where_none_are_inferred(frame):
+    exp = with_column(frame, ROWS // 4, "patient_id", order_by=ROWS)
+    assert noted(exp, "groups='patient_id'")
 
 
 def test_a_kind_can_be_overridden(frame):

@@ -34,7 +34,7 @@ def test_the_column_that_a_target_was_made_from_is_no_feature(frame):
 
 @pytest.mark.parametrize("columns", [["a", "b", "y"], ["a", "y"]])
 def test_copied_rows_are_counted(columns, frame):
-    exp = dw.Experiment(pd.concat([frame, frame[:30]])[columns], "y")
+    exp = dw.Experiment(pd.concat([frame, frame[:30]])[columns], "y", groups=False)
     held = np.concatenate([exp.split.validation, exp.split.test])
     assert f" {np.isin(held % 200, exp.split.train % 200).sum()} validation" in copies(exp)
 
@@ -54,5 +54,5 @@ def test_rounded_rows_that_are_equal_by_chance_are_not(rows, columns, scale, see
 def test_real_sets(reference):
     assert copies(dw.Experiment(dw.datasets.penguins().only("bill_length_mm"))) is None
     assert copies(dw.Experiment(reference("adult"), "income", ignore="fnlwgt")) is None
-    assert copies(dw.Experiment(reference("esl_spam"), "spam"))
+    assert copies(dw.Experiment(reference("esl_spam"), "spam", groups=False))
     assert "'group' alone" in dw.Experiment(reference("spamassassin_features"), "spam").notes[0]
