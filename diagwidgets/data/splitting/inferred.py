@@ -21,6 +21,7 @@ _KIND = re.compile(
     r"\b(type|kind|category|cat|class|status|state|level|label|group|genre|gender|race|source|"
     r"method|mode|reason|disposition|code|region|country|day|week|month|year|hour|season) id$"
 )
+_CODE = r"\S*\d\S*"
 _BIRTH = re.compile(r"birth|born|\bdob\b")  # such a date is an age, and orders no events
 _FEWEST_GROUPS = 10
 _FEWEST_COPIES = 0.005  # of the rows: fewer can flatter a score by under 1%, and get a note
@@ -80,8 +81,8 @@ def _repeated_ids(data: Data, skip: Collection[Any]) -> Iterator[tuple[Any, pd.S
         present = values[data.target.known].dropna()
         if values.dtype.kind in "fM" and (values.dtype.kind == "M" or (present % 1 != 0).any()):
             continue  # a measurement
-        if not _THING.search(words) and name in data.columns and data.columns[name].kind == "text":
-            continue  # the subject of a message
+        if words.endswith("subject") and not present[:100].astype(str).str.fullmatch(_CODE).all():
+            continue  # of a message, or at school
         counts = (present.astype(str) if present.dtype == object else present).value_counts()
         counts = counts[counts > 0]
         enough = len(counts) >= _FEWEST_GROUPS * (1 if _THING.search(words) else 2)

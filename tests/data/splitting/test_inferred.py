@@ -61,6 +61,14 @@ def test_other_names_make_no_groups(name):
     assert "split by" not in dw.Experiment(patients(name), "y").title
 
 
+def test_the_subject_of_a_message_is_no_id():
+    frame = patients("subject")
+    assert (
+        "split by"
+        not in dw.Experiment(frame.assign(subject=frame.subject.map("Re: {}".format)), "y").title
+    )
+
+
 def test_a_blank_column_is_no_group():
     frame = patients().sample(frac=1, random_state=0)
     frame["patient_id"] = frame.patient_id.where(frame.patient_id < 2)

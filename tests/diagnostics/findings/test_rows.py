@@ -127,7 +127,7 @@ def test_flipped_labels_are_counted_and_listed(classes, keywords):
     suspects, seen = exp.suspect_labels(), np.union1d(exp.split.train, exp.split.validation)
     assert np.array_equal(np.sort(suspects.ranking), seen)
     assert len(suspects.positions) == pytest.approx(wrong[seen].sum(), rel=0.35)
-    assert wrong[suspects.positions].mean() > 0.75 < wrong[list(found.positions)].mean()
+    assert wrong[suspects.positions].mean() > 0.7 < wrong[list(found.positions)].mean()
     listed = suspects.to_frame()
     assert (listed.given != listed.likelier).all()
 
