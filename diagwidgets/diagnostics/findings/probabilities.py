@@ -30,8 +30,8 @@ def miscalibration(setup: Setup) -> Finding | None:
         after.mean() < (1 - _GAIN) * before.mean() and gain_interval(before - after, 0.9).low > 0
     ):
         return None
-    ranks_well = after.mean() <= _NEAR * validation_error(contenders(setup)[0])
-    skew = _skew(setup)
+    skew, behind = _skew(setup), after - _NEAR * validation_errors(contenders(setup)[0])
+    ranks_well = (gain_interval(behind, 0.8).low if skew else behind.mean()) <= 0
     # Where the panel has this very kind of model, too much or too little confidence is down to λ.
     members = panel(with_all_columns(for_judging(setup)))
     tunable = any(member.setup.model.kind == setup.model.kind for member in members)
@@ -44,7 +44,7 @@ def miscalibration(setup: Setup) -> Finding | None:
     error, without = validation_error(setup), score(setup, rows, mended)
     matters = setup.metric.shortfall(without) < (1 - _GAIN) * setup.metric.shortfall(error)
     fixes = {"Recalibrate": move.options[0]}
-    decisive = bool(ranks_well and matters)
+    decisive = bool(skew and ranks_well and matters)
     return Finding(CALIBRATION, text, advice, (), (), error, without, fixes, decisive=decisive)
 
 
