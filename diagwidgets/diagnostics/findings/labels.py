@@ -115,11 +115,12 @@ def suspect_labels(setup: Setup) -> SuspectLabels:
     name = min(tried, key=lambda name: score(best, rows, tried[name]))
     y, scores, flipped = target.y[rows], tried[name], 0.0
     if target.classes:
+        if best.metric.name != setup.metric.name:  # the panel was not tuned for its probabilities
+            scores = Link.learn(scores, y)(scores)
         p = by_class(scores)
         doubt, flipped = 1 - p[np.arange(len(y)), y], _flips(setup)[0]
         count = int(np.sum((doubt > 1 - _UNLIKELY) & (p.argmax(axis=1) != y)))
-        if flipped:  # as many as that, of those where another label is thrice as likely
-            count = min(round(flipped * len(y)), int(np.sum(3 * (1 - doubt) < p.max(axis=1))))
+        count = len(_likeliest_flips(p, y, flipped)) if flipped else count
     else:
         doubt = np.abs(scores - y)
         count = min(int(np.sum(doubt > _FAR * np.median(doubt))), max(len(y) // 50, 3))
@@ -150,9 +151,16 @@ def _flips(setup: Setup) -> tuple[float, tuple[int, ...]]:
     for flipped, model in ((_fitted_floor(smooth, best), smooth), (_counted_floor(best), best)):
         if flipped >= _LEAST_FLIPPED:
             rows, scores = _known_scores(model)
-            given = by_class(scores)[np.arange(len(rows)), setup.data.target.y[rows]]
-            return flipped, tuple(rows[np.argsort(given)[: round(flipped * len(rows))]].tolist())
+            y = setup.data.target.y[rows]
+            at = _likeliest_flips(by_class(Link.learn(scores, y)(scores)), y, flipped)
+            return flipped, tuple(rows[at].tolist())
     return 0.0, ()
+
+
+def _likeliest_flips(p: Floats, y: Ints, share: float) -> Ints:
+    """At most this share of the rows, of those where another label is thrice as likely."""
+    given = p[np.arange(len(y)), y]
+    return np.argsort(given)[: min(round(share * len(y)), int(np.sum(3 * given < p.max(axis=1))))]
 
 
 def _fitted_floor(setup: Setup, best: Setup) -> float:
