@@ -1,5 +1,7 @@
-"""Progress and cancelling for long loops: tqdm from code, a listener in a widget's worker."""
+"""Progress and cancelling for long loops: a bar from code, a listener in a widget."""
 
+import html
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
@@ -29,12 +31,12 @@ _state = _State()
 @contextmanager
 def listening(listener: Callable[[str, float], None]) -> Iterator[None]:
     """Send this thread's progress to ``listener(label, fraction)``, which may raise Cancelled."""
-    previous = _state.listener, _state.loops
-    _state.listener, _state.loops = listener, []
+    previous = dict(vars(_state))
+    _state.listener, _state.loops, _state.bar = listener, [], None
     try:
         yield
     finally:
-        _state.listener, _state.loops = previous
+        vars(_state).update(previous)
 
 
 def steps(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
@@ -82,7 +84,43 @@ def _report() -> None:
         _state.listener(_state.label, fraction)
         return
     if _state.bar is None:
-        from tqdm import tqdm
-
-        _state.bar = tqdm(desc=_state.label, total=1.0, leave=False, bar_format="{l_bar}{bar}|")
+        _state.bar = _NotebookBar(_state.label) if in_notebook() else _text_bar(_state.label)
     _state.bar.update(max(fraction - _state.bar.n, 0.0))
+
+
+def in_notebook() -> bool:
+    """Whether this is a Jupyter kernel, which can show more than text."""
+    ipython = sys.modules.get("IPython")  # slow to import, and loaded already in any kernel
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+def _text_bar(label: str) -> Any:
+    from tqdm import tqdm
+
+    return tqdm(desc=label, total=1.0, leave=False, bar_format="{l_bar}{bar}|")
+
+
+class _NotebookBar:
+    """An output that starts and ends empty, so that a saved notebook shows no trace of it."""
+
+    def __init__(self, label: str) -> None:
+        self.n, self._label, self._shown = 0.0, html.escape(label), -1.0
+        self._output = blank_output()
+
+    def update(self, step: float) -> None:
+        self.n += step
+        if self.n - self._shown >= 0.01:
+            self._shown = self.n
+            bar = f'{self._label}… <progress value="{self.n:.2f}"></progress>'
+            self._output.update({"text/html": bar}, raw=True)
+
+    def close(self) -> None:
+        self._output.update({}, raw=True)
+
+
+def blank_output() -> Any:
+    """A new, empty output in the running cell, whose ``update`` fills it."""
+    from IPython.display import display
+
+    show: Any = display  # it has no type hints
+    return show({}, raw=True, display_id=True)

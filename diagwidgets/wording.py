@@ -4,9 +4,12 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+SCALES = {10**12: "trillion", 10**9: "billion", 10**6: "million"}
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
 
 def number(value: float) -> str:
-    """Three significant digits; NaN reads "undefined"."""
+    """Three significant digits, as in "0.250", "12,300" and "303 million"; NaN is "undefined"."""
     if math.isnan(value):
         return "undefined"
     if math.isinf(value):
@@ -18,10 +21,27 @@ def number(value: float) -> str:
         text = f"{rounded:,.0f}"
     elif 1e-4 <= abs(rounded) < 100:
         text = f"{rounded:#.3g}"
+    elif 1e6 <= abs(rounded) < 1e15:
+        unit = next(unit for unit in SCALES if abs(rounded) >= unit)
+        text = f"{number(rounded / unit)} {SCALES[unit]}"
     else:
         mantissa, exponent = f"{rounded:.2e}".split("e")
-        text = f"{mantissa}e{int(exponent)}"
+        text = f"{mantissa} × {power_of_ten(int(exponent))}"
     return text.replace("-", "−")
+
+
+def power_of_ten(exponent: int) -> str:
+    """As in "10⁻⁷"."""
+    return "10" + str(exponent).translate(_RAISED)
+
+
+def exact(value: float) -> str:
+    """As ``number`` does, but with every digit that is needed to type the same value back."""
+    short = number(value)
+    typable = value == 0 or 1e-4 <= abs(value) < 1e3
+    if not math.isfinite(value) or (typable and float(f"{value:.3g}") == value):
+        return short
+    return repr(float(value)).removesuffix(".0")
 
 
 def percent(share: float) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -19,14 +20,43 @@ def short(label: Any, most: int = 12) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
+def short_names(labels: Sequence[Any], most: int) -> list[str]:
+    """Labels cut to fit, and still told apart: by what follows a shared start, or by a number."""
+    whole = [" ".join(str(label).split()) for label in labels]
+    names = cut = [short(text, most) for text in whole]
+    for name in {name for name in cut if cut.count(name) > 1}:
+        alike = [text for text, c in zip(whole, cut, strict=True) if c == name]
+        letters = enumerate(zip(*alike, strict=False))
+        shared = next((i for i, each in letters if len(set(each)) > 1), min(map(len, alike)))
+        start = alike[0].rfind(" ", 0, shared) + 1  # keep the word in which they part, if it fits
+        start = start if shared - start < most // 2 else shared
+        names = [
+            short("…" + text[start:], most) if c == name else own
+            for text, c, own in zip(whole, cut, names, strict=True)
+        ]
+    return [
+        name if names.count(name) == 1 else f"{short(name, most - 3)} {i + 1}"
+        for i, name in enumerate(names)
+    ]
+
+
 def tick_text(value: float) -> str:
-    """As in 0.25, 2000, 30k and 1.5M."""
+    """As in 0.25, 2000, 30,000 and 3×10⁶."""
     value = float(f"{value:.12g}") + 0.0
-    size = abs(value)
-    for unit, suffix, start in ((1e9, "G", 1e9), (1e6, "M", 1e6), (1e3, "k", 1e4)):
-        if start <= size < 1e12:
-            return f"{value / unit:.12g}{suffix}".replace("-", "−")
-    return f"{value:.12g}".replace("e-0", "e-").replace("e+", "e").replace("-", "−")
+    digits, exponent = np.format_float_scientific(abs(value), trim="-").split("e")
+    if value == 0 or 1e-4 <= abs(value) < 1e5 or (abs(value) > 1 and len(digits) > 4):
+        return format(value, ",.12g" if abs(value) >= 1e4 else ".12g").replace("-", "−")
+    return "−" * (value < 0) + f"{digits}×" * (digits != "1") + wording.power_of_ten(int(exponent))
+
+
+def scale_for(label: str, size: float) -> tuple[str, float]:
+    """The unit in which numbers of about this size are short, and the label that names it."""
+    if size == 0 or 1e-3 <= size < 1e5 or not math.isfinite(size):
+        return label, 1.0
+    exponent = 3 * math.floor(math.log10(size) / 3)
+    name = (wording.SCALES | {1000: "thousand"}).get(10**exponent)
+    unit = f"{name}s" if name else f"× {wording.power_of_ten(exponent)}"
+    return f"{label} ({unit})", 10.0**exponent
 
 
 def linear_axis(label: str, low: float, high: float, pad: float = 0.0) -> Axis:
@@ -39,7 +69,8 @@ def linear_axis(label: str, low: float, high: float, pad: float = 0.0) -> Axis:
     power = 10.0 ** math.floor(math.log10((high - low) / 6))
     step = next(power * k for k in (1, 2, 5, 10, 20) if (high - low) / (power * k) < 6)
     values = np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1) * step
-    ticks = {float(f"{value:.12g}"): tick_text(value) for value in values}
+    label, unit = scale_for(label, float(np.abs(values).max()))
+    ticks = {float(f"{value:.12g}"): tick_text(value / unit) for value in values}
     if max(map(len, ticks.values())) > 7:
         ticks = dict(list(ticks.items())[::2])
     return Axis(label, float(low), float(high), ticks)
@@ -53,8 +84,11 @@ def log_axis(label: str, low: float, high: float) -> Axis:
         if len(values) <= 7:
             break
     if len(values) < 2:
-        return Axis(label, low, high, linear_axis(label, low, high).ticks, log=True)
-    ticks = {value: tick_text(value) for value in values[:: math.ceil(len(values) / 7)]}
+        return replace(linear_axis(label, low, high), log=True)
+    values, unit = values[:: math.ceil(len(values) / 7)], 1.0
+    if values[0] >= 1e4 and values[-1] < 1e5 * values[0]:  # more decades read best as powers
+        label, unit = scale_for(label, min(10 * values[0], values[-1]))
+    ticks = {value: tick_text(value / unit) for value in values}
     return Axis(label, float(low), float(high), ticks, log=True)
 
 
@@ -68,7 +102,7 @@ def data_axis(label: Any, values: Floats, pad: float = 0.06) -> Axis:
 def named_axis(label: str, names: Sequence[Any], most: int = 10) -> Axis:
     """One place for each name, at 0, 1, 2, ..."""
     every = math.ceil(len(names) / 12)
-    ticks = {float(i): short(name, most) for i, name in enumerate(names) if i % every == 0}
+    ticks = {float(i): name for i, name in enumerate(short_names(names, most)) if i % every == 0}
     return Axis(label, -0.6, len(names) - 0.4, ticks)
 
 
@@ -78,7 +112,7 @@ def error_axis(metric: Metric, shown: Floats, log_around: Floats | None = None) 
     For a log axis, pass the validation errors: it keeps to the decades around the lowest.
     """
     shown = shown[np.isfinite(shown)]
-    if log_around is not None and not metric.higher_is_better and (shown > 0).any():
+    if log_around is not None and has_log_scale(metric) and (shown > 0).any():
         best = log_around[log_around > 0].min(initial=shown.max())
         kept = np.clip(shown[shown > 0], best / 100, best * 1000)
         return log_axis(metric.label, kept.min() / 2, kept.max() * 3)
@@ -89,13 +123,17 @@ def error_axis(metric: Metric, shown: Floats, log_around: Floats | None = None) 
     return linear_axis(metric.label, low, high)
 
 
+def has_log_scale(metric: Metric) -> bool:
+    """Whether it falls towards 0. A score such as R² rises, and may be negative."""
+    return not metric.higher_is_better
+
+
 def setting_axis(label: str, values: Sequence[Any]) -> tuple[Axis, Floats]:
     """An axis for a setting's values, and each one's place. On a log scale 0 gets its own stop."""
     if len(values) < 2 or not all(isinstance(v, Real) and not isinstance(v, bool) for v in values):
         texts = [wording.setting(value) for value in values]
-        return named_axis(label, texts, max(60 // len(texts), 5)), np.arange(
-            len(values), dtype=float
-        )
+        axis = named_axis(label, texts, max(48 // len(texts), 5))
+        return axis, np.arange(len(values), dtype=float)
     at = np.array(values, dtype=float)
     positive = at[at > 0]
     if at.min() < 0 or not len(positive) or positive.max() < 30 * positive.min():
@@ -113,5 +151,5 @@ def setting_axis(label: str, values: Sequence[Any]) -> tuple[Axis, Floats]:
     if len(positive) <= 7:
         ticks |= {value: tick_text(value) for value in positive.tolist()}
     else:
-        ticks |= log_axis(label, positive.min(), positive.max()).ticks
+        ticks |= {v: tick_text(v) for v in log_axis(label, positive.min(), positive.max()).ticks}
     return Axis(label, at.min() / margin, at.max() * margin, ticks, log=True), at

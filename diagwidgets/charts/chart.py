@@ -103,6 +103,12 @@ class Grid:
     column_label: str = ""
     badges: Mapping[tuple[int, ...], str] = field(default_factory=dict)  # such as "best"
 
+    @property
+    def crowded(self) -> bool:
+        """Whether the columns' names are too long to stand side by side."""
+        longest = max(map(len, self.columns), default=0)
+        return longest > 5 and longest * len(self.columns) > 40 and self.rows == self.columns
+
 
 def band(x: Any, low: Any, high: Any, colour: str, opacity: float = 0.15, label: str = "") -> Mark:
     """The area between two curves."""

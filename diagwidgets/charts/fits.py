@@ -8,7 +8,7 @@ import pandas as pd
 from contourpy import contour_generator
 
 from diagwidgets.arrays import Floats, Ints
-from diagwidgets.charts.axes import data_axis, linear_axis, named_axis, short
+from diagwidgets.charts.axes import data_axis, linear_axis, named_axis, short, short_names
 from diagwidgets.charts.chart import Chart, Mark, Style, strands, upright
 from diagwidgets.evaluation.preview import Preview
 from diagwidgets.evaluation.setup import Setup
@@ -81,10 +81,10 @@ def _boundary(setup: Setup, shown: Preview) -> FitPicture:
 
     def points(rows: Ints, part: str, size: float, opacity: float) -> dict[str, Mark]:
         marks = {}
-        for c, label in enumerate(classes):
+        for c, label in enumerate(short_names(classes, 20)):
             colour = ("negative", "positive")[c] if len(classes) == 2 else f"class{c % 10}"
             own, style = rows[y[rows] == c], Style("points", colour, size, opacity)
-            marks[f"{part}{c}"] = Mark(a[own], b[own], style, short(label, 20) * (part == "train"))
+            marks[f"{part}{c}"] = Mark(a[own], b[own], style, label * (part == "train"))
         return marks
 
     def moving(scores: Floats, size: int) -> dict[str, Mark]:
@@ -142,7 +142,7 @@ def _by_class(setup: Setup, shown: Preview, all_scores: Floats) -> FitPicture:
         if setup.model.probabilities
         else data_axis(label, all_scores.ravel())
     )
-    up = named_axis("true class", target.classes, 8)
+    up = named_axis("", target.classes, 9)
     jitter = np.random.default_rng(0).uniform(0.04, 0.36, _MOVING)
 
     def moving(scores: Floats, size: int) -> dict[str, Mark]:
@@ -154,4 +154,4 @@ def _by_class(setup: Setup, shown: Preview, all_scores: Floats) -> FitPicture:
         return marks
 
     marks = {"cut": upright(setup.default_threshold, up, _GUIDE)} if binary else {}
-    return FitPicture(Chart("Scores by class", across, up, marks), moving)
+    return FitPicture(Chart("Scores by true class", across, up, marks), moving)

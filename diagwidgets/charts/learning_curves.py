@@ -7,10 +7,11 @@ import numpy as np
 from diagwidgets.arrays import Floats
 from diagwidgets.charts.axes import error_axis, linear_axis, log_axis
 from diagwidgets.charts.chart import TRAIN, VALIDATION, Chart, Mark, Style, band, strands
-from diagwidgets.diagnostics.curves.forecast import quantiles
+from diagwidgets.diagnostics.curves.forecast import Forecaster, quantiles
 from diagwidgets.diagnostics.curves.learning_curve import LearningCurve
 from diagwidgets.diagnostics.verdict.diagnosis import Diagnosis
 from diagwidgets.evaluation.fit import constant_errors
+from diagwidgets.evaluation.setup import Setup
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,11 @@ class CurveView:
         if self.average == "median":
             return quantiles(errors, 0.5)
         return np.asarray(np.ma.masked_invalid(errors).mean(axis=1).filled(np.nan))
+
+    def forecaster(self, curve: LearningCurve) -> Forecaster:
+        """The continuation of the validation curve as it is drawn."""
+        drawn = curve.setup.metric.shortfall(self.centre(curve.validation))
+        return replace(curve.forecaster, measured=drawn)
 
 
 def curve_axes(
@@ -52,10 +58,8 @@ def curve_axes(
     return Chart("Learning curve", across, up)
 
 
-def curve_marks(
-    curve: LearningCurve, view: CurveView, chart: Chart, diagnosis: Diagnosis | None = None
-) -> dict[str, Mark]:
-    """The two curves with their spread, the forecast, and the reference."""
+def curve_marks(curve: LearningCurve, view: CurveView, chart: Chart) -> dict[str, Mark]:
+    """The two curves with their spread, and the forecast."""
     sizes, marks = curve.sizes, {}
     parts = {"train": curve.train, "validation": curve.validation}
     for name, errors in parts.items():
@@ -69,18 +73,19 @@ def curve_marks(
     marks["validation"] = Mark(sizes, view.centre(curve.validation), VALIDATION, "validation")
     if view.forecast:
         m = np.geomspace(sizes[-1], chart.x.high, 12)
-        centre, best, worst = curve.setup.metric.from_shortfall(curve.forecaster.band(m))
+        centre, best, worst = curve.setup.metric.from_shortfall(view.forecaster(curve).band(m))
         marks["forecast_band"] = band(m, best, worst, "validation", 0.1)
         marks["forecast"] = Mark(
             m, centre, Style("line", "validation", 2, dash="dotted"), "forecast"
         )
-    if diagnosis is not None:
-        label = "reference" if curve.setup.target_error is None else "your target"
-        ends = [chart.x.low, chart.x.high]
-        marks["reference"] = Mark(
-            ends, [diagnosis.reference] * 2, Style("line", "negative", 1.3), label
-        )
     return marks
+
+
+def reference_mark(setup: Setup, chart: Chart, reference: float) -> dict[str, Mark]:
+    """The level that the verdict compares the curves with. NaN draws nothing."""
+    label = "reference" if setup.target_error is None else "your target"
+    ends, style = [chart.x.low, chart.x.high], Style("line", "negative", 1.3)
+    return {"reference": Mark(ends, [reference] * 2, style, label)}
 
 
 def pinned_marks(curve: LearningCurve, view: CurveView) -> dict[str, Mark]:
@@ -96,4 +101,5 @@ def learning_curve_chart(curve: LearningCurve, diagnosis: Diagnosis | None = Non
     """The whole chart, in the default view."""
     view = CurveView(forecast=len(curve.sizes) >= 4)
     chart = curve_axes(curve, view, None if diagnosis is None else diagnosis.reference)
-    return chart.with_marks(curve_marks(curve, view, chart, diagnosis))
+    level = {} if diagnosis is None else reference_mark(curve.setup, chart, diagnosis.reference)
+    return chart.with_marks(curve_marks(curve, view, chart) | level)

@@ -8,7 +8,7 @@ import numpy as np
 
 from diagwidgets import wording
 from diagwidgets.charts import findings, thresholds
-from diagwidgets.charts.axes import data_axis, linear_axis, named_axis, short
+from diagwidgets.charts.axes import data_axis, linear_axis, named_axis, short, short_names
 from diagwidgets.charts.chart import Axis, Chart, Grid, Mark, Style, upright
 from diagwidgets.charts.fits import fit_picture
 from diagwidgets.charts.learning_curves import learning_curve_chart
@@ -96,15 +96,16 @@ def _(result: Diagnosis) -> Chart:
 
 @chart_of.register
 def _(result: Decomposition) -> Chart:
-    rows = [(name, value, "validation") for name, value in result.parts.items()]
-    return _bars("Where the error comes from", "mean squared error", rows)
+    rows = [(name, value, "validation") for name, value in result.in_metric.items()]
+    return _bars("Where the error comes from", result.label, rows)
 
 
 @chart_of.register
 def _(result: Slices) -> Chart:
-    rows = [(found.rule, found.error, "validation") for found in result]
-    rows += [("all other rows", result[0].rest_error, "muted")] if result else []
-    return _bars("Slices with high error" if result else "No slice stands out", "error", rows)
+    rows = [(found.rule, found.value, "validation") for found in result]
+    rows += [("all other rows", result[0].rest_value, "muted")] if result else []
+    title = "Slices with high error" if result else "No slice stands out"
+    return _bars(title, result[0].metric.label if result else "error", rows)
 
 
 @chart_of.register
@@ -150,7 +151,7 @@ def class_confusion(p: Predictions) -> tuple[Grid, list[int]]:
     mistakes = counts - np.diag(counts.diagonal())
     kept = np.sort(np.argsort(-(mistakes + mistakes.T).sum(axis=1), kind="stable")[:MOST_CLASSES])
     counts, mistakes = (a[np.ix_(kept, kept)] for a in (counts, mistakes))
-    labels = [short(p.classes[c], 9) for c in kept]
+    labels = short_names([p.classes[c] for c in kept], 20)
     texts = [[f"{n:,}" if n else "·" for n in row] for row in counts]
     shade = mistakes / max(mistakes.max(), 1)
     return Grid(
@@ -175,8 +176,8 @@ def _bars(title: str, label: str, rows: Sequence[tuple[str, float, str]]) -> Cha
 def _intervals(
     title: str, label: str, rows: Sequence[tuple[str, Any]], at: float, meaning: str
 ) -> Chart:
-    value, low, high = np.array([estimate for _, estimate in rows[::-1]]).T
-    y, up = np.arange(len(rows)), _down([name for name, _ in rows])
+    value, low, high = np.array([estimate for _, estimate in rows[::-1]]).reshape(-1, 3).T
+    y, up = np.arange(len(rows)), _down([name for name, _ in rows] or [""])
     whiskers = np.column_stack([low, high, np.full(len(y), np.nan)]).ravel()
     marks = {
         "mark": upright(at, up, Style("line", "muted", 1.2, dash="dotted"), meaning),

@@ -137,7 +137,8 @@ def _draw_grid(grid: Grid, ax: Axes) -> None:
         badge = grid.badges.get((i, j))
         text = grid.texts[i][j] + (f"\n{badge}" if badge else "")
         ax.text(j, i, text, ha="center", va="center", linespacing=0.95, **small)
-    ax.set_xticks(range(len(grid.columns)), grid.columns, **small)
+    slanted: dict[str, Any] = {"rotation": 30, "ha": "right"} if grid.crowded else {}
+    ax.set_xticks(range(len(grid.columns)), grid.columns, **small | slanted)
     ax.set_yticks(range(len(grid.rows)), grid.rows, **_TEXT)
     ax.set_xlabel(grid.column_label, **_TEXT)
     ax.set_ylabel(grid.row_label, **_TEXT)

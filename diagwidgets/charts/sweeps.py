@@ -8,7 +8,7 @@ import numpy as np
 
 from diagwidgets import wording
 from diagwidgets.arrays import Floats
-from diagwidgets.charts.axes import error_axis, linear_axis, setting_axis, short
+from diagwidgets.charts.axes import error_axis, linear_axis, scale_for, setting_axis, short_names
 from diagwidgets.charts.chart import (
     TRAIN,
     VALIDATION,
@@ -93,11 +93,14 @@ def heat_map(result: Sweep, answers: bool = True) -> Grid:
         for label, cell in (("simplest", result.simplest_cell), ("best", result.best_cell)):
             flat = int(np.ravel_multi_index(cell, result.validation.shape))
             badges[divmod(flat, len(values))] = label
+    title, unit = scale_for(
+        f"Validation {result.setup.metric.label}", abs(errors.item(int(shortfall.argmin())))
+    )
     return Grid(
-        f"Validation {result.setup.metric.label}",
+        title,
         rows,
         [wording.setting(value) for value in values],
-        [[wording.number(error) for error in row] for row in errors.tolist()],
+        [[wording.number(error) for error in row] for row in (errors / unit).tolist()],
         shade,
         ", ".join(result.setup.model.label(n) for n, _ in down),
         result.setup.model.label(name),
@@ -122,6 +125,7 @@ def coefficient_paths(result: Sweep) -> Chart:
     middle = np.nan_to_num(np.abs(paths[:, len(at) // 3]))
     ranked, reach = np.argsort(-middle, kind="stable")[:40], 1.3 * middle.max()
     marks = {"others": strands(at, paths[ranked[5:]], Style("line", "muted", 1, 0.45))}
+    labels = short_names([names[j] for j in ranked[:5]], 24)
     for k, j in enumerate(ranked[:5]):
-        marks[f"path{k}"] = Mark(at, paths[j], Style("line", f"class{k}"), short(names[j], 24))
+        marks[f"path{k}"] = Mark(at, paths[j], Style("line", f"class{k}"), labels[k])
     return Chart("Coefficients", across, linear_axis("standardised weight", -reach, reach), marks)

@@ -7,7 +7,7 @@ import numpy as np
 
 from diagwidgets import wording
 from diagwidgets.arrays import Floats
-from diagwidgets.charts.axes import linear_axis, log_axis, short
+from diagwidgets.charts.axes import linear_axis, log_axis, short_names
 from diagwidgets.charts.chart import Axis, Chart, Grid, Mark, Style, band, upright
 from diagwidgets.diagnostics.thresholds.curve import OperatingPoint, ThresholdCurve
 from diagwidgets.evaluation.ranking import Ranked, ratio
@@ -123,13 +123,16 @@ def histograms(curve: ThresholdCurve, classes: Sequence[Any]) -> ThresholdPictur
     low, high = score_range(curve)
     edges, marks, tallest = np.linspace(low, high, 26), {}, 10.0
     for colour, ranked, label in zip(
-        ("negative", "positive"), (curve.negatives, curve.positives), classes, strict=True
+        ("negative", "positive"),
+        (curve.negatives, curve.positives),
+        short_names(classes, 18),
+        strict=True,
     ):
         counts = -np.diff(np.append(ranked.reaching(edges[:-1]), 0))
         x, y = np.repeat(edges, 2), np.concatenate([[0], np.repeat(counts, 2), [0]])
         marks[f"{colour}_fill"] = band(x, 0, y, colour, 0.25)
         dash = "solid" if colour == "positive" else "dashed"
-        marks[colour] = Mark(x, y, Style("line", colour, 1.5, dash=dash), short(label, 18))
+        marks[colour] = Mark(x, y, Style("line", colour, 1.5, dash=dash), label)
         tallest = max(tallest, counts.max())
     up = log_axis("rows", 0.6, 1.5 * tallest)
     return _along_scores(Chart("Scores by class", linear_axis("score", low, high, 0.02), up, marks))
@@ -163,7 +166,7 @@ def metric_curves(curve: ThresholdCurve, average: bool = False) -> ThresholdPict
 def confusion(point: OperatingPoint, classes: Sequence[Any]) -> Grid:
     """The 2 × 2 matrix, positive first, shaded by each cell's share of its row."""
     counts = np.reshape([float(getattr(point, cell)) for cell in CELLS.values()], (2, 2))
-    labels = [short(label, 16) for label in classes[::-1]]
+    labels = short_names(classes[::-1], 16)
     texts = [[f"{n:,.0f}" if n % 1 == 0 else wording.number(n) for n in row] for row in counts]
     badges = {at: CELL_NAMES[cell] for at, cell in CELLS.items()}
     shade = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)

@@ -33,9 +33,12 @@ def refresh(path: Path) -> None:
     )  # fmt: skip
     notebook.metadata = _METADATA
     for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            data = output.get("data", {})
-            data.pop(WIDGET_VIEW, None)
+        for output in list(cell.get("outputs", [])):
+            data = output.get("data", {"text/plain": ""})
+            if WIDGET_VIEW in data or not data:
+                cell.outputs.remove(output)
+            if "dw-still" in data.get("text/html", ""):  # it only repeats the picture
+                del data["text/html"]
             if "image/png" in data:
                 data["image/png"] = _smaller(data["image/png"])
     files.write(notebook, path)

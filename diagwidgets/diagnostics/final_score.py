@@ -42,6 +42,8 @@ class Evaluation:
         The number of test rows.
     point : OperatingPoint or None
         For two classes, the counts, precision and recall at the threshold.
+    typical_miss : float or None
+        Beside a squared error or R², the root mean squared error, in the target's units.
     looks : int
         How many times the test rows have been scored, this one included.
     tuned : bool
@@ -64,6 +66,7 @@ class Evaluation:
     rows: int
     model: str
     point: OperatingPoint | None = None
+    typical_miss: float | None = None
     looks: int = 1
     tuned: bool = False
     leak: Finding | None = None
@@ -91,6 +94,8 @@ class Evaluation:
             f"Test {self.metric.label} is {Estimate(self.value, self.low, self.high)} on "
             f"{wording.count(self.rows, 'row')}; a constant scores {wording.number(self.baseline)}."
         )
+        if self.typical_miss is not None:
+            text += f" A typical miss is {wording.number(self.typical_miss)}."
         text += "" if self.point is None else f" {self.point}"
         text = text if self.leak is None else f"{self.leak} {text}"
         if self.point is not None and self.point.tp + self.point.fn == 0:
@@ -118,8 +123,11 @@ def evaluate(setup: Setup, threshold: float) -> Evaluation:
     baseline = metric(
         y, constant_scores(setup, setup.split.fitted, len(rows)), setup.default_threshold, weights
     )
+    miss, model = None, repr(setup.learner)
+    if metric.from_mse is not None and metric != METRICS["rmse"]:
+        miss = float(METRICS["rmse"](y, scores, threshold, weights))
     return Evaluation(
-        metric, *score, float(baseline), len(rows), repr(setup.model), point, leak=leak(setup)
+        metric, *score, float(baseline), len(rows), model, point, miss, leak=leak(setup)
     )
 
 

@@ -20,7 +20,7 @@ from diagwidgets.diagnostics.slices.search import Slices, find_slices
 from diagwidgets.diagnostics.thresholds.calibration import Calibration, calibration
 from diagwidgets.diagnostics.thresholds.curve import ThresholdCurve
 from diagwidgets.evaluation.fit import scored
-from diagwidgets.evaluation.metrics import predicted_class
+from diagwidgets.evaluation.metrics import Metric, predicted_class
 from diagwidgets.evaluation.setup import Setup, cached
 
 LARGE_SHARE = 0.15  # in regression, the rows with the largest residuals count as the errors
@@ -79,6 +79,8 @@ class Predictions(ReadOnly):
     threshold: float
     notes: tuple[str, ...]
     form: str = "frame"  # how ``rows`` was given: see ``Table``
+    metric: Metric | None = None  # the Experiment's, in which slices are reported
+    log_target: bool = False  # whether the model was fitted to the target's logarithm
 
     def __init__(
         self,
@@ -281,11 +283,15 @@ class Predictions(ReadOnly):
             return (
                 f"Predictions for {rows}, with root mean squared error {wording.number(loss**0.5)}."
             )
-        at = f" at threshold {wording.number(self.threshold)}" if self.task == "binary" else ""
+        at = (
+            f" at threshold {self.thresholds().written(self.threshold)}"
+            if self.task == "binary"
+            else ""
+        )
         return f"Predictions for {rows}, {wording.percent(loss)} of them wrong{at}."
 
 
-@cached(Setup.fit_key)
+@cached(Setup.score_key)
 def predictions(setup: Setup) -> Predictions:
     """The validation rows' predictions; out of fold, with folds."""
     return predictions_of(setup, scored(setup).rows, scored(setup).scores)
@@ -305,6 +311,8 @@ def predictions_of(setup: Setup, rows: Ints, scores: Floats) -> Predictions:
         weights=some(data.weights, rows),
         groups=data.strata(rows)[1],
         threshold=setup.default_threshold,
+        metric=setup.metric,
+        log_target=setup.log_target,
         positions=rows,
         columns={name: column.take(rows) for name, column in data.columns.items()},
     )

@@ -21,6 +21,7 @@ from diagwidgets.experiment.history import History
 from diagwidgets.experiment.looks import Looks
 from diagwidgets.experiment.notes import notes_on
 from diagwidgets.models import FitError
+from diagwidgets.variables import Variable
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -105,7 +106,7 @@ class ExperimentSnapshot(Snapshot):
     """An Experiment's state. The Setup and the threshold are those of the step in force."""
 
     name: str
-    arguments: tuple[str, ...]  # the constructor's, as source
+    arguments: tuple[str | Variable, ...]  # the constructor's, as source
     history: History
     looks: Looks = field(default_factory=Looks)
 
@@ -182,6 +183,7 @@ class PredictionsSnapshot(Snapshot):
     """The state of scores that were made elsewhere."""
 
     given: Predictions
+    variable: Variable  # the user's own object
     chosen_threshold: float
 
     @property

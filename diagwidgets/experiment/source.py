@@ -7,19 +7,24 @@ from typing import Any
 import numpy as np
 
 from diagwidgets.arrays import plain
+from diagwidgets.variables import Variable
 
 
-def as_source(value: Any, name: str) -> str:
-    """The value as code. What is too big to write out becomes the variable ``name``."""
+def as_source(value: Any, name: str, prefix: str = "") -> str | Variable:
+    """The argument ``name`` as code. What is too big to write out is the user's own variable."""
     if isinstance(value, os.PathLike):
-        return repr(os.fspath(value))
-    if isinstance(value, Collection) and not isinstance(value, str):
-        written = name in ("ignore", "kinds") or (name == "split" and len(value) <= 3)
-        return repr(plain(value)) if written else name
-    return repr(plain(value)) if np.isscalar(value) else name
+        value = os.fspath(value)
+    small = isinstance(value, Collection) and (
+        name in ("ignore", "kinds") or (name == "split" and len(value) <= 3)
+    )
+    if small or np.isscalar(value):
+        return prefix + repr(plain(value))
+    return Variable(value, name, prefix)
 
 
-def keywords_as_source(keywords: Mapping[str, Any], defaults: Mapping[str, Any]) -> list[str]:
+def keywords_as_source(
+    keywords: Mapping[str, Any], defaults: Mapping[str, Any]
+) -> list[str | Variable]:
     """``name=value`` for each keyword that is not at its default."""
-    written = {name: as_source(v, name) for name, v in keywords.items() if v is not None}
-    return [f"{name}={text}" for name, text in written.items() if text != repr(defaults[name])]
+    written = {n: as_source(v, n, f"{n}=") for n, v in keywords.items() if v is not None}
+    return [text for name, text in written.items() if text != f"{name}={defaults[name]!r}"]

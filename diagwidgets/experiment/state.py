@@ -177,6 +177,10 @@ class ExperimentState(Store[ExperimentSnapshot]):
         """
         self._commit(lambda old: replace(old, history=old.history.back_at(step)))
 
+    def _inherit_looks(self, earlier: "ExperimentState") -> None:
+        """Count the looks at the same file's test rows, which a new start does not unsee."""
+        self._commit(lambda old: replace(old, looks=earlier.snapshot.looks))
+
     def _name_after(self, file: str) -> None:
         """Say, in the title and in copied code, that the rows came from this file."""
         self._commit(

@@ -14,6 +14,7 @@ from diagwidgets.diagnostics.predictions import Predictions
 from diagwidgets.evaluation.intervals import Estimate
 from diagwidgets.experiment.snapshot import PredictionsSnapshot, Snapshot
 from diagwidgets.progress import checkpoint
+from diagwidgets.variables import Variable
 
 S = TypeVar("S", bound=Snapshot)
 
@@ -207,6 +208,7 @@ def store_of(p: Predictions) -> Store[PredictionsSnapshot]:
     """The one store of these predictions, so that widgets made from them are linked."""
     first = PredictionsSnapshot(
         given=copy.copy(p),  # p itself would keep its own entry alive for ever
+        variable=Variable(p, "predictions"),
         chosen_threshold=p.threshold,
         task=p.task,
         classes=p.classes,

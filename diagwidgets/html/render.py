@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from diagwidgets import wording
 from diagwidgets.charts.chart import COLOURS, SQUARE
+from diagwidgets.diagnostics import phrases
 
 STYLE = (Path(__file__).parent / "style.css").read_text(encoding="utf-8")
 
@@ -27,6 +28,9 @@ templates = Environment(
 )
 templates.filters.update(number=wording.number, percent=wording.percent, colour=colour, repr=repr)
 templates.filters.update(counted=wording.count, change=wording.change)
+templates.globals.update(
+    beside=phrases.beside, miss=phrases.miss, at_threshold=phrases.at_threshold
+)
 templates.globals.update(SQUARE=SQUARE, INFINITY=float("inf"))
 
 

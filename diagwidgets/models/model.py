@@ -209,7 +209,7 @@ class Model(ABC):
         return True
 
     def curves_at_once(self, weights: int) -> int:
-        """How many λ to draw learning curves for in one call, at so many weights for each."""
+        """How many stops of the path to draw curves for in one call, at so many weights each."""
         return 1
 
     def curve_sizes(self, rows: int, classes: int) -> tuple[int, int]:

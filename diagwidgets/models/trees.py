@@ -154,6 +154,10 @@ class BoostedTrees(Model):
         """Subsets share no work."""
         return False
 
+    def curves_at_once(self, weights: int) -> int:
+        """All of them: the fit with the most rounds holds the others."""
+        return MOST_ROUNDS
+
     def curve_sizes(self, rows: int, classes: int) -> tuple[int, int]:
         """Few sizes, and none too small to split."""
         return max(20, 3 * classes, rows // 30), 7

@@ -92,11 +92,19 @@ class Server:
             time.sleep(0.1)
         raise RuntimeError((folder / "server.log").read_text())
 
-    def write(self, *cells):
+    def kernel(self, name, **env):
+        """Install a kernel that has these environment variables; its name."""
+        argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        spec = {"argv": argv, "display_name": name, "language": "python", "env": env}
+        (folder := self.root.parent / "data" / "kernels" / name).mkdir(parents=True)
+        (folder / "kernel.json").write_text(json.dumps(spec))
+        return name
+
+    def write(self, *cells, kernel="python3"):
         """A new notebook of these code cells; its name."""
         name = f"notebook{next(self._numbers)}.ipynb"
         notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
-        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+        notebook.metadata.kernelspec = {"name": kernel, "display_name": kernel}
         nbformat.write(notebook, self.root / name)
         return name
 
@@ -129,8 +137,17 @@ class Notebook:
         self.page, self.errors = page, []
         page.set_default_timeout(90_000)
         page.on("pageerror", lambda error: self.errors.append(str(error)))
-        page.on("console", lambda m: m.type == "error" and self.errors.append(m.text))
+        page.on("console", self._logged)
         page.on("dialog", lambda dialog: dialog.accept())
+
+    def _logged(self, message):
+        # bqplot says this of any chart that leaves the page while it is being laid out, as a slow
+        # widget's early output may. It counts only for a chart that is on the page.
+        removed = "A negative value is not valid" in message.text and not (
+            self.page.locator(".bqplot rect:is([width^='-'], [height^='-'])").count()
+        )
+        if message.type == "error" and not removed:
+            self.errors.append(message.text)
 
     def wait_for_kernel(self):
         self.page.wait_for_function(READY)
@@ -145,8 +162,8 @@ class Notebook:
         failures = self.page.locator("[data-mime-type='application/vnd.jupyter.error']")
         assert not failures.count(), failures.first.inner_text()
 
-    def show(self, source):
-        """Replace the first cell and run it; the first widget that it shows."""
+    def type(self, source):
+        """Replace the first cell."""
         self.page.evaluate(
             """(source) => {
               const cell = window.jupyterapp.shell.currentWidget.content.widgets[0];
@@ -155,6 +172,15 @@ class Notebook:
             }""",
             source,
         )
+
+    def start(self, source):
+        """Replace the first cell and set it running, without waiting."""
+        self.type(source)
+        self.page.evaluate("() => { window.jupyterapp.commands.execute('notebook:run-all-cells') }")
+
+    def show(self, source):
+        """Replace the first cell and run it; the first widget that it shows."""
+        self.type(source)
         self.run_all()
         widget = self.page.locator(".dw-widget").first
         widget.locator(".dw-answer").first.wait_for()

@@ -65,6 +65,9 @@ def test_the_explorers_controls(lab):
     expect(widget.locator(".dw-curve .axislabel").last).to_contain_text("absolute")
     widget.get_by_role("button", name="Copy as code").click()
     expect(widget.locator(".dw-code")).to_contain_text("average='mean'")
+    expect(widget.locator(".dw-aside")).not_to_contain_text("Reaching")
+    expect(widget.locator(".dw-curve .dw-legend")).to_contain_text("pinned")
+    expect(widget.locator(".dw-curve .dw-caption")).to_contain_text("mean of 50 repeats")
     assert lab.page.evaluate("getSelection().toString()") == lab.value("w.as_code()")
 
 
@@ -81,7 +84,7 @@ def test_the_lambda_slider(lab):
     drag(widget.locator(".dw-curve .plotarea_background"), (0.1, 0.5), (0.99, 0.5))
     until(lambda: lab.value("w.lam") == 10_000)
     widget.get_by_role("button", name="Go to best").click()
-    expect(widget.locator(".dw-answer b")).to_have_text("Best.")
+    expect(widget.locator(".dw-answer b")).to_have_text("Best λ.")
     assert lab.value("w.lam == w.result.best['lam']")
 
     open_more(widget)
@@ -130,6 +133,10 @@ def test_the_dial(lab):
     enter(widget.get_by_label("Least recall"), "1")
     widget.get_by_role("button", name="Go to Recall ≥ 1").click()
     expect(widget.locator(".dw-answer")).to_contain_text("Finds 30 of 30")
+    enter(widget.get_by_label("Least recall"), "0.95")
+    printed = widget.locator(".dw-goals tr", has_text="0.95").locator("b").inner_text()
+    enter(widget.get_by_label("Exact threshold"), printed)
+    expect(widget.locator(".dw-answer")).to_contain_text("Finds 29 of 30")
     enter(widget.get_by_label("Cost of a miss"), "-1")
     expect(widget.get_by_role("alert")).to_contain_text("0 or more")
     expect(widget.get_by_label("Cost of a miss")).to_have_value("")

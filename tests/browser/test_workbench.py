@@ -25,13 +25,18 @@ w = dw.LearningCurveExplorer(datasets.noisy_curve(), model=model, repeats=3); w
 
 
 def test_from_an_upload_to_the_test_score(lab, tmp_path):
-    dw.datasets.shapes("circles", 1000).frame.to_csv(tmp_path / "rings.csv", index=False)
+    (tmp_path / "rings.csv").touch()
     bench = lab.show("w = dw.Workbench(); w")
 
     def go(tab, expected):
         bench.get_by_role("tab", name=tab).click()
         expect(bench.locator(".dw-answer")).to_contain_text(expected)
 
+    bench.get_by_label("Table").set_input_files(tmp_path / "rings.csv")
+    expect(bench.get_by_role("alert")).to_contain_text("empty")
+    rings = dw.datasets.shapes("circles", 1000).frame
+    rings.to_csv(tmp_path / "rings.csv", index=False)  # corrected, and chosen again
+    assert bench.get_by_label("Table").input_value() == ""
     bench.get_by_label("Table").set_input_files(tmp_path / "rings.csv")
     bench.get_by_label("Target").select_option("label")
     bench.get_by_role("button", name="Start").click()
@@ -57,6 +62,28 @@ def test_from_an_upload_to_the_test_score(lab, tmp_path):
     bench.get_by_role("button", name="Open the test set").click()
     expect(bench.locator(".dw-answer")).to_contain_text("Test log loss is")
     assert lab.value("w.experiment.evaluation.looks") == 1
+    with lab.page.expect_download() as saved:
+        bench.get_by_role("button", name="Download the report").click()
+    assert "Test log loss is" in saved.value.path().read_text("utf-8")
+    go("Data", "2 columns in use")
+    bench.get_by_text("Change the file").click()
+    bench.get_by_label("Target").select_option(rings.columns[0])
+    bench.get_by_role("button", name="Start again").click()
+    expect(bench.locator(".dw-title")).to_contain_text("regression")
+    go("Complexity", "typical miss")
+
+
+def test_improve_takes_steps_that_the_history_explains(lab):
+    bench = lab.show("w = dw.Workbench(datasets.noisy_curve(), tab='remedies'); w")
+    bench.get_by_role("button", name="Improve").click()
+    expect(bench.locator(".dw-answer")).to_contain_text("Nothing tried helps")
+    expect(bench.get_by_role("button", name="Improve")).to_have_count(0)
+    bench.get_by_role("tab", name="History").click()
+    expect(bench.locator("tr").nth(2)).to_contain_text(lab.value("w.experiment.history[1].reason"))
+    assert lab.value("w.history.validation.is_monotonic_decreasing, w.experiment.evaluation") == (
+        True,
+        None,
+    )
 
 
 def test_a_double_click_applies_one_remedy(lab):
@@ -105,18 +132,27 @@ def test_a_slow_model_can_be_cancelled_and_the_last_value_wins(lab):
     expect(widget.locator(".dw-banner")).to_have_count(0)
 
 
-def test_the_scrubbers_move_the_charts_while_the_kernel_is_stopped(lab):
-    widget = lab.show("w = dw.LambdaSlider(datasets.noisy_curve(), degree=8); w")
+@pytest.mark.parametrize(
+    ("model", "knob", "name", "end"),
+    [("degree=8", "lam", "Lambda", 10_000), ("model=dw.BoostedTrees(5)", "rounds", "Rounds", 400)],
+)
+def test_the_scrubbers_move_the_charts_while_the_kernel_is_stopped(lab, model, knob, name, end):
+    widget = lab.show(f"w = dw.LambdaSlider(datasets.noisy_curve(), {model}); w")
     fit, kernel = lines(widget, "fit", INK), lab.value("__import__('os').getpid()")
-    before = shape(fit)
+    before, code = shape(fit), widget.locator(".dw-code")
+    open_more(widget)
+    widget.get_by_role("button", name="Copy as code").click()
+    expect(code).to_be_visible()
     os.kill(kernel, signal.SIGSTOP)  # busier than any cell could make it
     try:
-        slider(widget, "Lambda").press("End")
+        slider(widget, name).press("End")
         expect(fit).not_to_have_attribute("d", before)
-        expect(widget.locator(".dw-answer")).to_contain_text("λ = 10000")
+        expect(widget.locator(".dw-answer")).to_contain_text(f"= {end},")
+        widget.get_by_role("button", name="Copy as code").click()
+        expect(code).to_be_hidden()
     finally:
         os.kill(kernel, signal.SIGCONT)
-    until(lambda: lab.value("w.lam") == 10_000)
+    until(lambda: f"{knob}={end}" in lab.page.evaluate("getSelection().toString()"))
 
 
 @pytest.mark.parametrize("theme", ["Dark", "Light"])

@@ -12,7 +12,7 @@ def test_the_buttons_go_to_the_best_and_the_simplest(cars):
     swept = cars.sweep(lam=slider.result.grid["lam"])
     act(slider, "best")
     assert slider.lam == swept.best["lam"]
-    assert slider.summary.startswith("Best.")
+    assert slider.summary.startswith("Best λ.")
     assert chart(slider, "curve").marks["best"].y[0] == pytest.approx(swept.validation.min())
     act(slider, "simplest")
     assert slider.lam == swept.simplest["lam"] > swept.best["lam"]
@@ -39,7 +39,7 @@ def test_for_c_the_simpler_end_is_the_low_one():
         (dw.datasets.noisy_curve(), "The fit"),
         (dw.datasets.shapes(), "The decision boundary"),
         (dw.datasets.auto_mpg(), "Predicted against actual"),
-        (dw.datasets.penguins(), "Scores by class"),
+        (dw.datasets.penguins(), "Scores by true class"),
     ],
 )
 def test_the_picture_suits_the_features(data, title):

@@ -162,7 +162,7 @@ class Fussy(Ridge):
     def fit(self, x, y):
         if self.alpha == 13:
             raise RuntimeError("unlucky")
-        if self.alpha == 7:
+        if self.alpha == 7 and threading.current_thread() is not threading.main_thread():
             Fussy.waiting.set()
             Fussy.gate.wait(60)
         return super().fit(x, y)

@@ -1,3 +1,6 @@
+import io
+
+import pandas as pd
 import pytest
 
 import diagwidgets as dw
@@ -9,10 +12,15 @@ def upload(bench, name, content):
     act(bench, "upload", name, len(content))
 
 
+def start(bench, column):
+    act(bench, "choose", "target", str(column))
+    act(bench, "start")
+
+
 def test_from_an_upload_to_a_test_score():
     bench = dw.Workbench()
     upload(bench, "curve.csv", dw.datasets.noisy_curve(300).frame.to_csv(index=False).encode())
-    act(bench, "start", value="1")
+    start(bench, 1)
     exp = bench.experiment
     assert (exp.task, exp.columns) == ("regression", ("x",))
     act(bench, "tab", "remedies")
@@ -36,9 +44,9 @@ def test_a_bad_upload_or_target_says_why_and_can_be_tried_again():
     assert "empty" in banner(bench)
     rows = "".join(f"{i % 17},{i * 0.37 % 5},same\n" for i in range(60))
     upload(bench, "rows.csv", f"a,b,c\n{rows}".encode())
-    act(bench, "start", value="2")
+    start(bench, 2)
     assert banner(bench) and bench.experiment is None
-    act(bench, "start", value="1")
+    start(bench, 1)
     assert banner(bench) == "" and bench.experiment.task == "regression"
 
 
@@ -83,3 +91,67 @@ def test_the_improve_button_takes_steps_and_then_goes_away():
     names = {}
     exec(bench.as_code(), names)
     assert names["exp"].setup.learner == bench.experiment.setup.learner
+
+
+def answer(bench, option, label):
+    choices = page(bench).select(f"[data-act=answer][data-key={option}] option")
+    act(bench, "answer", option, next(c["value"] for c in choices if label in c.text))
+
+
+def test_the_box_asks_with_controls_and_keeps_the_reading_notes():
+    rows = "".join(f"0{i % 9 + 1}/0{i % 7 + 1}/2024\t1,{100 + i}\t{i % 13}.5\n" for i in range(60))
+    bench = dw.Workbench()
+    upload(bench, "sales.tsv", f"Sales\n\nday\tsize\ty\n{rows}".encode())
+    while not bench._upload.columns:
+        assert not page(bench).select("[data-act=start]") and banner(bench) == ""
+        act(bench, "answer", bench._upload.questions[-1].option, "0")
+    answers, notes = bench._upload.answers, bench._upload.notes
+    assert "dayfirst" in answers and notes
+    start(bench, 2)
+    assert all(any(note in kept for kept in bench.experiment.notes) for note in notes)
+    assert f"dayfirst={answers['dayfirst']}" in bench.as_code()
+
+
+def test_a_second_sheet_can_be_chosen_and_a_wrong_file_leaves_no_start_button():
+    with pd.ExcelWriter(saved := io.BytesIO()) as book:
+        dw.datasets.shapes().frame.to_excel(book, sheet_name="moons", index=False)
+        dw.datasets.noisy_curve().frame.to_excel(book, sheet_name="wave", index=False)
+    upload(bench := dw.Workbench(), "two.xlsx", saved.getvalue())
+    answer(bench, "sheet", "wave")
+    assert bench._upload.columns == ("x", "y")
+    answer(bench, "sheet", "moons")
+    assert page(bench).select("[data-act=start]") and bench._upload.target == "label"
+    upload(bench, "empty.csv", b"")
+    assert "empty" in banner(bench) and not page(bench).select("[data-act=start]")
+
+
+def test_after_start_all_can_change_and_looks_and_tags_stay_with_the_file():
+    cars = dw.datasets.auto_mpg().frame[["mpg", "cylinders", "weight", "horsepower"]]
+    upload(bench := dw.Workbench(), "cars.csv", cars.to_csv(index=False).encode())
+    start(bench, 0)
+    bench.tab = "errors"
+    table = bench._widgets["errors"]
+    table.tag("odd", where=[int(table.positions[0])])
+    tags = table.tags
+    act(bench, "evaluate")
+    act(bench, "column", "2", False)
+    act(bench, "kind", "0", "category")
+    exp = bench.experiment
+    assert exp.kinds["cylinders"] == "category" and exp.columns == ("cylinders", "weight")
+    assert "seen 1×" in exp.title and exp.snapshot.tags == tags and not table._open
+    bench.tab = "test"
+    assert "2 columns\ncylinders, weight." in page(bench).text
+    assert "leaves out horsepower" in page(bench).text
+    act(bench, "choose", "shares", "3")
+    start(bench, 2)
+    assert "→ weight" in bench.experiment.title and not len(bench.experiment.split.test)
+    upload(bench, "wave.csv", dw.datasets.noisy_curve().frame.to_csv(index=False).encode())
+    act(bench, "start")
+    assert "wave.csv → y" in page(bench).text and "(sealed)" in bench.experiment.title
+
+
+def test_remedies_are_not_run_where_the_metric_is_undefined():
+    frame = dw.datasets.shapes(n=120).frame
+    split = ["validation" if i % 3 == 0 and not y else "train" for i, y in enumerate(frame.label)]
+    bench = dw.Workbench(frame, "label", split=split, metric="roc_auc", tab="remedies")
+    assert {outcome.text for outcome in page(bench).select(".dw-outcome")} == {"not run"}

@@ -1,6 +1,6 @@
 """Mean squared error as bias², variance and noise, over fits on resampled training rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from diagwidgets.data.splitting.shuffles import generator
 from diagwidgets.evaluation.matrices import design
 from diagwidgets.evaluation.preview import preview
 from diagwidgets.evaluation.setup import Setup, cached
+from diagwidgets.evaluation.squared import in_metric
 from diagwidgets.evaluation.trials import subset_scores
 from diagwidgets.models.model import Subsets, stack_rows
 from diagwidgets.models.tuning import checked_count
@@ -35,6 +36,9 @@ class Decomposition(ReadOnly):
         How much the fits differ from their average.
     noise : float or None
         The variance of the target about the truth; None where that is unknown.
+    in_metric : dict
+        Each part by its name, in the units that ``label`` names: those of the Experiment's
+        metric, if its parts add up.
     repeats : int
         The number of resampled fits.
     fan : ndarray of shape (repeats, points), or None
@@ -52,6 +56,13 @@ class Decomposition(ReadOnly):
     noise: float | None
     repeats: int
     fan: Floats | None = None
+    label: str = "mean squared error"
+    per_mse: float = 1.0  # what a mean squared error of 1 is in the units of ``label``
+
+    @property
+    def in_metric(self) -> dict[str, float]:
+        """Each part in the units of ``label``."""
+        return {name: self.per_mse * value for name, value in self.parts.items()}
 
     @property
     def parts(self) -> dict[str, float]:
@@ -81,13 +92,26 @@ class Decomposition(ReadOnly):
         return pd.DataFrame({"mse": self.parts})
 
     def __repr__(self) -> str:
-        parts = ", ".join(f"{name} {wording.number(value)}" for name, value in self.parts.items())
-        total = wording.number(self.total)
-        return f"Mean squared error {total} over {self.repeats} resampled fits: {parts}."
+        parts = ", ".join(f"{name} {wording.number(v)}" for name, v in self.in_metric.items())
+        total, miss = map(wording.number, (self.per_mse * self.total, self.total**0.5))
+        return (
+            f"Over {self.repeats} resampled fits, {self.label} is {total} "
+            f"(a typical miss of {miss}): {parts}."
+        )
+
+
+def decompose(setup: Setup, repeats: int | None = None) -> Decomposition:
+    """The parts of the error. A root or an absolute error has none, so those get the MSE's."""
+    found, metric = _decompose(setup, repeats), setup.metric
+    if metric.from_mse is None or metric.name == "rmse":
+        return found
+    label = f"1 − {metric.label}" if metric.higher_is_better else metric.label
+    total = float(metric.shortfall(in_metric(setup, found.total / 2)))
+    return replace(found, label=label, per_mse=total / (found.total or 1))
 
 
 @cached(Setup.fit_key)
-def decompose(setup: Setup, repeats: int | None = None) -> Decomposition:
+def _decompose(setup: Setup, repeats: int | None) -> Decomposition:
     """Refit on bootstrap samples of the training rows (of whole groups, if there are groups)."""
     if setup.data.classes is not None:
         raise ValueError(

@@ -11,6 +11,7 @@ from diagwidgets import wording
 from diagwidgets.arrays import Bools, Floats, Ints, ReadOnly
 from diagwidgets.data.limits import check_size
 from diagwidgets.diagnostics.curves.forecast import Forecaster, Reach, quantiles
+from diagwidgets.diagnostics.phrases import beside
 from diagwidgets.evaluation.fit import UNBOUNDED
 from diagwidgets.evaluation.intervals import Estimate
 from diagwidgets.evaluation.matrices import design, orders, subset_orders
@@ -158,12 +159,13 @@ class LearningCurve(ReadOnly):
         return pd.DataFrame({name: values.ravel() for name, values in columns.items()})
 
     def __repr__(self) -> str:
-        train, held = (wording.number(quantiles(a, 0.5)[-1]) for a in (self.train, self.validation))
+        train, held = (quantiles(a, 0.5)[-1] for a in (self.train, self.validation))
         warning = f" {UNBOUNDED}" if self.unbounded.any() else ""
         return (
             f"With {wording.count(int(self.sizes[-1]), 'training row')}, {self.setup.metric.label} "
-            f"is {train} on them and {held} on validation rows (median of "
-            f"{wording.count(self.train.shape[1], 'repeat')}).{warning}"
+            f"is {wording.number(train)} on them and {wording.number(held)} on validation rows"
+            f"{beside(self.setup, held)}, as the median of "
+            f"{wording.count(self.train.shape[1], 'repeat')}.{warning}"
         )
 
 
@@ -200,13 +202,16 @@ def learning_curve(
 
 def learning_curves(
     setup: Setup,
-    lams: Sequence[Any],
+    path: Sequence[Any],
     sizes: Sequence[int] | None = None,
     repeats: int | None = None,
     previews: bool = False,
 ) -> Iterator[LearningCurve]:
-    """A learning curve for each λ, in order. The model says how many to fit at once."""
-    setups = [setup.changed(lam=lam) for lam in lams]
+    """A curve for each value of the model's path setting, such as λ or rounds, in order.
+
+    The model says how many to fit at once.
+    """
+    setups = [setup.changed(**{setup.model.path_setting or "lam": value}) for value in path]
     problem, count = design(setup, 0).problem, len(default_sizes(setup) if sizes is None else sizes)
     weights = (problem.x.shape[-1] + 1) * max(len(problem.classes), 1)
     at_once = setup.learner.curves_at_once(weights * count * (repeats or default_repeats(setup)))
@@ -222,7 +227,7 @@ def _together(
     shuffle: bool,
     previews: bool,
 ) -> list[LearningCurve]:
-    """The curves of Setups that differ only in λ."""
+    """The curves of Setups that differ only in the path setting."""
     setup = setups[0]
     if validation not in ("all", "matched"):
         raise ValueError(f"validation must be 'all' or 'matched'; got {validation!r}.")
@@ -240,7 +245,7 @@ def _together(
         setup, others, chosen, repeats, validation == "matched", bool(shuffle), previews
     )
     return [
-        curve if curve.setup == own else replace(curve, setup=own)  # λ or target_error differs
+        curve if curve.setup == own else replace(curve, setup=own)  # the path or target differs
         for curve, own in zip(found, setups, strict=True)
     ]
 

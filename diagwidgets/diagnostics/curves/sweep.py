@@ -14,6 +14,7 @@ import pandas as pd
 from diagwidgets import wording
 from diagwidgets.arrays import Bools, Floats, ReadOnly
 from diagwidgets.data.limits import check_size
+from diagwidgets.diagnostics.phrases import beside
 from diagwidgets.evaluation.fit import UNBOUNDED, validation_errors
 from diagwidgets.evaluation.intervals import standard_error
 from diagwidgets.evaluation.matrices import Design, check, design, encoder
@@ -110,7 +111,8 @@ class Sweep(ReadOnly):
         describe = self.setup.model.describe
         text = (
             f"Best of {wording.count(self.train.size, 'setting')}: {describe(self.best)}, "
-            f"with validation {self.setup.metric.label} {error} ± {noise}."
+            f"with validation {self.setup.metric.label} {error} ± {noise}"
+            f"{beside(self.setup, self.validation[self.best_cell])}."
         )
         if self.simplest_cell != self.best_cell:
             text += f" The simplest within that noise: {describe(self.simplest)}."

@@ -12,11 +12,12 @@ import numpy as np
 import pandas as pd
 
 from diagwidgets import wording
-from diagwidgets.arrays import Array, Bools, Floats, Ints, ReadOnly
+from diagwidgets.arrays import Array, Bools, Floats, Ints, ReadOnly, some
 from diagwidgets.data.columns.column import Column, type_column
 from diagwidgets.diagnostics.slices.conditions import Condition, describe, roundest
 from diagwidgets.diagnostics.slices.counting import Rule, Search, strength
 from diagwidgets.diagnostics.slices.fisher import log_p_value
+from diagwidgets.evaluation.metrics import METRICS, Metric
 from diagwidgets.models.tuning import checked_count
 
 ALPHA = 0.05
@@ -45,6 +46,11 @@ class Slice(ReadOnly):
         Their share of all error.
     p_value : float
         The chance of so strong a rule among all those searched, if errors fell at random.
+    value, rest_value : float
+        The Experiment's metric on these rows, and on all others. R² is against the variance of
+        all rows, so that the two compare. Without an Experiment, they repeat the errors.
+    large_targets : bool
+        Whether the misses are larger only as the targets are, so that a log target may help.
     """
 
     rule: str
@@ -53,14 +59,37 @@ class Slice(ReadOnly):
     rest_error: float
     share: float
     p_value: float
-    regression: bool
+    metric: Metric
+    value: float
+    rest_value: float
+    large_targets: bool
+
+    @property
+    def figures(self) -> dict[str, tuple[str, str]]:
+        """What to print for these rows and for the rest, by its name."""
+        both, errors = (self.value, self.rest_value), (self.error, self.rest_error)
+        figures = {self.metric.label: (wording.number(both[0]), wording.number(both[1]))}
+        if self.metric.classification:
+            wrong = {"wrong": (wording.percent(errors[0]), wording.percent(errors[1]))}
+            return wrong if self.metric.name == "misclassification" else wrong | figures
+        if self.metric.from_mse is not None and self.metric.name != "rmse":
+            here, rest = (wording.number(error**0.5) for error in errors)
+            figures["typical miss"] = here, rest
+        return figures
+
+    @property
+    def hint(self) -> str:
+        """What to make of a slice that only holds large targets; else nothing."""
+        text = "These rows only have large targets, and in percent are no worse: try a log target."
+        return text * self.large_targets
 
     def __repr__(self) -> str:
-        show = wording.number if self.regression else wording.percent
-        return (
-            f"{self.rule}: {wording.count(len(self.positions), 'row')}, error {show(self.error)} "
-            f"against {show(self.rest_error)} elsewhere, {wording.percent(self.share)} of all error"
+        figures = (f"{name} {a} against {b} elsewhere" for name, (a, b) in self.figures.items())
+        text = (
+            f"{self.rule}: {wording.count(len(self.positions), 'row')}, {', '.join(figures)}, "
+            f"{wording.percent(self.share)} of all error"
         )
+        return f"{text}. {self.hint}" if self.hint else text
 
 
 @dataclass(frozen=True, repr=False)
@@ -100,7 +129,8 @@ class Slices(Sequence[Slice]):
         Returns
         -------
         DataFrame
-            ``rule``, ``rows``, ``error``, ``rest_error``, ``share`` and ``p_value``.
+            ``rule``, ``rows``, ``error``, ``rest_error``, ``share``, ``p_value``, ``value`` and
+            ``rest_value``.
 
         Examples
         --------
@@ -110,10 +140,9 @@ class Slices(Sequence[Slice]):
         >>> p.slices().to_frame()["rows"].tolist()
         [20]
         """
-        rows = [(s.rule, len(s.positions), s.error, s.rest_error, s.share, s.p_value) for s in self]
-        return pd.DataFrame(
-            rows, columns=["rule", "rows", "error", "rest_error", "share", "p_value"]
-        )
+        names = ["error", "rest_error", "share", "p_value", "value", "rest_value"]
+        rows = [(s.rule, len(s.positions), *(getattr(s, name) for name in names)) for s in self]
+        return pd.DataFrame(rows, columns=["rule", "rows", *names])
 
     def __repr__(self) -> str:
         if not self.searched:
@@ -132,6 +161,14 @@ class Judged(Protocol):
     def classes(self) -> tuple[Any, ...]: ...
     @property
     def y_true(self) -> Array: ...
+    @property
+    def scores(self) -> Floats: ...
+    @property
+    def threshold(self) -> float: ...
+    @property
+    def metric(self) -> Metric | None: ...
+    @property
+    def log_target(self) -> bool: ...
     @property
     def loss(self) -> Floats: ...
     @property
@@ -228,7 +265,32 @@ def _one_by_one(
         numbers = error(rows), error(~rows), share(rows), float(np.exp(best[0]))
         # The rule was tested without the earlier slices' rows. It must stand out with them too.
         if numbers[0] > numbers[1]:
-            yield best[0], Slice(describe(rule), positions, *numbers, p.task == "regression")
+            metric = p.metric or METRICS["misclassification" if p.classes else "mse"]
+            values = _in_metric(p, metric, rows), _in_metric(p, metric, ~rows)
+            large = not p.classes and not p.log_target and _only_large(p, rows)
+            yield best[0], Slice(describe(rule), positions, *numbers, metric, *values, large)
+
+
+def _in_metric(p: Judged, metric: Metric, rows: Bools) -> float:
+    chosen = np.flatnonzero(rows)
+    weights = some(p.weights, chosen)
+    if metric.from_mse is not None:
+        variance = np.cov(p.y_true, aweights=p.weights, ddof=0)
+        return float(metric.from_mse(np.average(p.loss[chosen], weights=weights), variance))
+    try:
+        return float(metric(p.y_true[chosen], p.scores[chosen], p.threshold, weights))
+    except ValueError:  # a user's metric may refuse rows that are all of one class
+        return np.nan
+
+
+def _only_large(p: Judged, rows: Bools) -> bool:
+    """Whether these rows have larger targets than the rest, and misses no larger in proportion."""
+    weights = np.ones(len(p)) if p.weights is None else p.weights
+    (size, loss), (rest_size, rest_loss) = (
+        np.average([p.y_true[part] ** 2, p.loss[part]], 1, weights[part]) for part in (rows, ~rows)
+    )
+    larger = p.y_true.min() >= 0 and size > LEAST_LIFT * rest_size
+    return bool(larger and loss * rest_size < LEAST_LIFT * rest_loss * size)
 
 
 def _sharpened(search: Search, rule: Rule, left: Bools) -> tuple[list[Condition], Bools]:

@@ -11,6 +11,7 @@ import pandas as pd
 from diagwidgets import wording
 from diagwidgets.arrays import Array, Bools, Floats, Ints
 from diagwidgets.diagnostics.thresholds.goals import Goal
+from diagwidgets.diagnostics.thresholds.rounding import written
 from diagwidgets.evaluation import ranking
 from diagwidgets.evaluation.intervals import Estimate, effective_trials, share_interval
 from diagwidgets.evaluation.ranking import Ranked, ratio
@@ -71,6 +72,11 @@ class OperatingPoint:
         """The share of all rows that are right."""
         return _plain(ratio(self.tp + self.tn, self.tp + self.tn + self.fp + self.fn))
 
+    @property
+    def written(self) -> str:
+        """The threshold in few digits, but enough to give these same counts if typed back."""
+        return self.curve.written(self.threshold)
+
     def interval(self, name: str) -> Estimate:
         """A measure with its 95% interval.
 
@@ -119,12 +125,12 @@ class OperatingPoint:
         if np.ndim(self.threshold):
             return f"Counts at {wording.count(len(self.threshold), 'threshold')}."
         text = (
-            f"At threshold {wording.number(self.threshold)}, precision is "
+            f"At threshold {self.written}, precision is "
             f"{self.interval('precision')}, recall {self.interval('recall')} and F1 "
             f"{self.interval('f1')}."
         )
         if (span := self.as_good) and span[0] < span[1]:
-            low, high = map(wording.number, span)
+            low, high = map(self.curve.written, span)
             text += f" Thresholds from {low} to {high} are as good within noise."
         return text
 
@@ -227,6 +233,26 @@ class ThresholdCurve:
             raise ValueError(f"The threshold must be a number; got {threshold!r}.")
         tp = self.positives.reaching(threshold)
         return self._point(np.asarray(threshold, float), tp, self.negatives)
+
+    def written(self, threshold: float) -> str:
+        """A threshold in as few digits, from three, as keep every row on its side of it.
+
+        Parameters
+        ----------
+        threshold : float
+            The exact value.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> curve = dw.Predictions([0, 1], [0.12341, 0.12378]).thresholds()
+        >>> curve.written(0.12378)
+        '0.1237'
+        """
+        return written(threshold, self.positives.scores, self.negatives.scores)
 
     def _point(self, threshold: Floats, tp: Any, negatives: Ranked) -> OperatingPoint:
         fp = negatives.reaching(threshold)

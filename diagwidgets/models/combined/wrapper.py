@@ -34,6 +34,9 @@ class Wrapper(Model):
     def checked_path(self, values: Sequence[Any]) -> list[Any]:
         return self.lead.checked_path(values)
 
+    def curves_at_once(self, weights: int) -> int:
+        return self.lead.curves_at_once(weights)
+
     @property
     def features(self) -> Features:
         return self.lead.features

@@ -26,6 +26,7 @@ from diagwidgets.models.sklearn.parameters import (
     searched,
 )
 from diagwidgets.models.tuning import BIAS, VARIANCE, Knob, Move, Options, Size, flexibility
+from diagwidgets.variables import Variable
 
 _MOST_LEVELS = 200  # a category with more reaches the estimator as each level's mean target
 
@@ -64,6 +65,7 @@ class Estimator(Model):
     raw: bool | None = None
     original: Any = field(init=False)  # the clone made on entry
     changed: dict[str, Any] = field(init=False, default_factory=dict)  # set since then
+    variable: Variable = field(init=False)  # the user's own object, for ``as_code``
 
     def __post_init__(self) -> None:
         given = self.estimator
@@ -82,6 +84,7 @@ class Estimator(Model):
             )
         piped = any(hasattr(part, "steps") for part in (given, *params.values()))
         own = clone(given)
+        vars(self).update(variable=Variable(given, type(given).__name__))
         vars(self).update(estimator=own, original=own, param=self.param or find_param(params))
         if self.values is not None:
             vars(self).update(
@@ -205,10 +208,10 @@ class Estimator(Model):
         return type(self.estimator).__name__
 
     def as_code(self) -> str:
-        """The estimator itself cannot be written out, so it is the variable ``estimator``."""
+        """The estimator itself cannot be written out, so it is the user's variable."""
         given = {"values": self.values, "simpler": self.simpler, "raw": self.raw}
         extra = "".join(f", {k}={v!r}" for k, v in given.items() if v is not None)
-        code = f"dw.Estimator(estimator, param={self.param!r}{extra})"
+        code = f"dw.Estimator({self.variable}, param={self.param!r}{extra})"
         changes = ", ".join(f"{name}={plain(value)!r}" for name, value in self.changed.items())
         return f"{code}.with_parameters({changes})" if changes else code
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from diagwidgets.arrays import plain
 from diagwidgets.data.encoding.text import TextOptions
-from diagwidgets.experiment.snapshot import ExperimentSnapshot, Snapshot
+from diagwidgets.experiment.snapshot import ExperimentSnapshot, PredictionsSnapshot, Snapshot
+from diagwidgets.variables import Variable
 
 
 def widget_code(
@@ -22,9 +23,10 @@ def widget_code(
         chosen.append(f"tags_file={str(snapshot.tags_file)!r}")
     elif "tags" in shared and snapshot.tags:
         chosen.append(f"tags={snapshot.tags!r}")
-    lines, argument = ["import diagwidgets as dw", ""], "predictions"
+    lines = ["import diagwidgets as dw", ""]
+    argument = str(snapshot.variable) if isinstance(snapshot, PredictionsSnapshot) else "exp"
     if isinstance(snapshot, ExperimentSnapshot):
-        lines, argument = [*lines, experiment_code(snapshot)], "exp"
+        lines.append(experiment_code(snapshot))
         if moved not in chosen and snapshot.threshold != snapshot.setup.default_threshold:
             lines.append(f"exp.update({moved})")
     return "\n".join([*lines, f"dw.{name}({', '.join([argument, *chosen])})"])
@@ -33,11 +35,11 @@ def widget_code(
 def experiment_code(snapshot: ExperimentSnapshot) -> str:
     """Source that assigns an equal Experiment to ``exp``."""
     setup, parts = snapshot.setup, list(snapshot.arguments)
-    metric = setup.metric.name
+    own = setup.metric.source
     parts.append(f"model={setup.model.as_code()}")
     parts += ["log_target=True"] * setup.log_target
     if setup.chosen_metric is not None:
-        parts.append(f"metric={metric if setup.metric.source else repr(metric)}")
+        parts.append(f"metric={Variable(own, 'metric') if own else repr(setup.metric.name)}")
     if setup.columns != setup.data.usable:
         parts.append(f"columns={plain(list(setup.columns))!r}")
     if setup.target_error is not None:

@@ -3,7 +3,7 @@
 A control or a trait issues a command, and the store swaps its snapshot. Each widget then builds
 a View from the snapshot and its own options, and shows it unless a newer one has been asked for.
 From code all this is synchronous. From the browser, commands run in order on one worker, views
-are built on another, and errors go to the banner.
+are built on another, and errors go to the banner. Either way, slow work shows a bar with Cancel.
 """
 
 import threading
@@ -36,7 +36,8 @@ class Loop(ipywidgets.VBox):  # type: ignore[misc]
     _view: View | None = None  # the one on screen
     _policy: Mapping[str, str]  # the controls that are "hidden" or "locked"
     _failures: list[Exception] | None = None  # of drawing, while ``_loudly`` listens
-    _open = _paused = _seen = False
+    _open = _paused = _seen = _cancelled = False
+    _watched = False  # whether it is on the screen, or will be if it is slow
 
     @staticmethod
     def _build_view(snapshot: Any, options: Options, memo: Memo) -> View:
@@ -48,7 +49,13 @@ class Loop(ipywidgets.VBox):  # type: ignore[misc]
         raise NotImplementedError
 
     def _arrange(self) -> None:
-        """Make, pause or resume the widgets inside this one, before it is drawn."""
+        """Make or pause the widgets inside this one, before it is drawn."""
+
+    def _resume(self) -> None:
+        """Draw the widgets inside this one, once they have their place on the screen."""
+
+    def _after_showing(self) -> None:
+        """Called when the screen has changed."""
 
     def _make_more_frames(self, view: View, show: Callable[[], None]) -> None:
         """Compute the frames that a view left for later, calling ``show`` as they come."""
@@ -84,19 +91,20 @@ class Loop(ipywidgets.VBox):  # type: ignore[misc]
             return getattr(self, name)
         return None if self._store is None else self._snapshot.settings.get(name)
 
-    def _options(self, saving: bool = False) -> Options:
+    def _options(self, saving: bool = False, draft: bool = False) -> Options:
         values = {name.lstrip("_"): getattr(self, name) for name in self._option_names}
-        return Options(policy=self._policy, saving=saving, **values)
+        return Options(policy=self._policy, saving=saving, draft=draft, **values)
 
     def _memo(self) -> Memo:
         return Memo(None if self._view is None else self._view.memo)
 
-    def _build(self, saving: bool = False) -> View:
-        snapshot, options, memo = self._snapshot, self._options(saving), self._memo()
+    def _build(self, saving: bool = False, draft: bool = False) -> View:
+        snapshot, options, memo = self._snapshot, self._options(saving, draft), self._memo()
         view = self._build_view(snapshot, options, memo)
         if snapshot is None:
             return view
-        source = self._source(snapshot, options) if options.code_shown else None
+        asked = options.code_request
+        source = (asked, self._source(snapshot, options)) if asked else None
         return replace(view, header=(snapshot.title, snapshot.notes), source=source, memo=memo)
 
     # Commands
@@ -148,19 +156,24 @@ class Loop(ipywidgets.VBox):  # type: ignore[misc]
         if not self._open:
             return
         self._status.say(REFUSAL, "")
+        self._cancelled = False
         if self._paused:
             self._drawing.cancel()
         elif _from_browser.get():
             self._arrange()
             self._drawing.submit(self._draw, supersede=True)
+            self._resume()
         else:
-            self._draw(self._drawing.cancel(), from_code=True)
+            self._drawing.run_here(partial(self._draw, from_code=True))
+            self._resume()
 
     def _draw(self, ticket: int, from_code: bool = False) -> None:
         try:
             if from_code:
                 self._arrange()
-            self._show(ticket, self._build())
+            self._show(ticket, view := self._build(draft=self._watched))
+            if view.draft:
+                self._show(ticket, self._build())
         except Cancelled:
             raise
         except BaseException as error:
@@ -178,10 +191,11 @@ class Loop(ipywidgets.VBox):  # type: ignore[misc]
                 self._renderer.show(view, self._policy, repaint)
                 self._renderer.scrubber.point_at(self._value)
                 self._status.say(OUTDATED, "")
+                self._after_showing()
 
     def _fill_in(self) -> None:
         """Once somebody is looking, compute the remaining frames in the background."""
-        if not self._seen or self._paused or (view := self._view) is None:
+        if not self._seen or self._paused or (view := self._view) is None or view.draft:
             return
 
         def job(ticket: int) -> None:
@@ -228,7 +242,8 @@ class Loop(ipywidgets.VBox):  # type: ignore[misc]
         getattr(self, f"_on_{name}")(key, value)
 
     def _on_seen(self, *_: Any) -> None:
-        self._seen = True
+        self._seen = self._watched = True
+        self._after_showing()
         self._fill_in()
 
     def _on_cancel(self, *_: Any) -> None:
@@ -238,7 +253,9 @@ class Loop(ipywidgets.VBox):  # type: ignore[misc]
             self._status.say(REFUSAL, render("parts.banner", "Cancelled.", alarm=False))
         elif self._drawing.busy:
             self._drawing.cancel()
-            message = "Cancelled. What you see is for the earlier settings."
+            self._cancelled, message = True, "Cancelled."
+            if self._view is not None and not self._view.draft:
+                message += " What you see is for the earlier settings."
             self._status.say(OUTDATED, render("parts.banner", message, retry=True, alarm=False))
 
     def _on_retry(self, *_: Any) -> None:

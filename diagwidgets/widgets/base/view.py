@@ -60,8 +60,9 @@ class Frames:
 class Options(SimpleNamespace):
     """A copy of a widget's own traits at one moment, without any leading underscores.
 
-    It also has ``policy``, the controls that are hidden or locked; and ``saving``, which is true
-    for a page that will have no kernel.
+    It also has ``policy``, the controls that are hidden or locked; ``saving``, which is true
+    for a page that will have no kernel; and ``draft``, which is true if somebody is waiting to see
+    whatever is quick to compute.
     """
 
 
@@ -102,7 +103,8 @@ class View:
     more: Sequence[Control] = ()
     stills: Sequence[Chart | Grid] = ()  # drawn in the still, after the frames' charts
     header: tuple[str, Sequence[str]] | None = None  # the title and the notes, once there is data
-    source: str | None = None  # what "Copy as code" shows
+    source: tuple[str, str] | None = None  # which click on "Copy as code" it answers, and the code
+    draft: bool = False  # whether a slow part was left out, as ``options.draft`` allows
     memo: Memo = field(default_factory=Memo)
 
     @property

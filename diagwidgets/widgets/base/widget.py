@@ -2,6 +2,7 @@
 
 import base64
 import os
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -9,9 +10,12 @@ import traitlets
 
 from diagwidgets.charts.chart import Chart, Grid
 from diagwidgets.experiment.experiment import Experiment
+from diagwidgets.html.render import render
+from diagwidgets.progress import in_notebook
 from diagwidgets.widgets.base.arguments import find_store
 from diagwidgets.widgets.base.code import widget_code
 from diagwidgets.widgets.base.controls import read_policy
+from diagwidgets.widgets.base.display.outputs import Bundle, Stills, display, shown_if_slow
 from diagwidgets.widgets.base.export import write_page
 from diagwidgets.widgets.base.loop import Loop
 from diagwidgets.widgets.base.traits import option
@@ -26,7 +30,8 @@ class Widget(Loop):
     NEEDS_MODEL: ClassVar[bool] = True
 
     answers = option(traitlets.Bool(True, help="False hides verdicts, forecasts and best marks."))
-    _code_shown = option(traitlets.Bool())
+    _code_request = option(traitlets.Unicode())  # names the latest click on "Copy as code"
+    _pictured: View | None = None  # the view that the notebook's picture shows
 
     def __init__(
         self,
@@ -35,6 +40,7 @@ class Widget(Loop):
         *,
         controls: Any = None,
         runner: Inline | None = None,
+        _inside: "Widget | None" = None,
         **settings: Any,
     ) -> None:
         options = self._public_options()
@@ -42,7 +48,10 @@ class Widget(Loop):
         self._policy = read_policy(controls, [n for n in names if n not in ("answers", "tags")])
         own = {name: settings.pop(name) for name in (*options, "layout") if name in settings}
         self._store = self._find_store(data, target, settings)
-        self.runner = runner or self.runner
+        self.runner, self._paused = runner or self.runner, _inside is not None
+        self._pictures: Stills = (
+            Stills(self.runner, self._newer_still) if _inside is None else _inside._pictures
+        )
         super().__init__(_dom_classes=("dw-widget", f"dw-{type(self).__name__}"))
         try:
             self._start()
@@ -52,11 +61,19 @@ class Widget(Loop):
             self._announce()
             if self._store is not None:
                 self._store.observe(self._follow)
-            self._refresh()
+            self._first_draw()
         except BaseException:
             self.close()
             raise
         self.observe(lambda _: self._refresh(), self.trait_names(option=True))
+
+    def _first_draw(self) -> None:
+        """In a notebook a slow widget appears at once, with its bar, while the cell waits."""
+        early = self._watched = in_notebook() and not self._paused
+        if self._store is not None:
+            self._renderer.show_header(self._snapshot.title, [])
+        with shown_if_slow(self.runner, *self._live()) if early else nullcontext():
+            self._refresh()
 
     def _public_options(self) -> list[str]:
         return [name for name in self.trait_names(option=True) if not name.startswith("_")]
@@ -84,7 +101,8 @@ class Widget(Loop):
         Returns
         -------
         str
-            What is too big to write out, such as a frame, appears as a variable's name.
+            What is too big to write out, such as a frame, appears as your variable's name; if no
+            variable holds it, as a placeholder such as ``<your data>``.
 
         Examples
         --------
@@ -157,15 +175,18 @@ class Widget(Loop):
             super().close()
             self.layout.close()
 
-    def _on_code(self, *_: Any) -> None:
-        self._code_shown = True
+    def _on_code(self, request: str | None, _: Any) -> None:
+        self._code_request = request or "asked"
 
     def _front_view(self) -> View:
         front = self._in_front()
-        return front._view or front._build()
+        if front._cancelled:  # building it now would undo the Cancel
+            return front._view or View(["Cancelled."], {})
+        view = front._view
+        return front._build() if view is None or view.draft or front._drawing.busy else view
 
-    def _stills(self) -> list[Chart | Grid]:
-        view = self._front_view()
+    def _stills(self, view: View | None = None) -> list[Chart | Grid]:
+        view = view or self._front_view()
         names = [name for name in view.panels if name in view.frames.charts]
         return [*(view.frames.chart(name, view.at) for name in names), *view.stills]
 
@@ -173,11 +194,50 @@ class Widget(Loop):
         name = type(self).__name__
         return f"{name}: {self._front_view().summary}" if self._open else f"{name} (closed)"
 
-    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
-        """The live view, with a still and the summary for readers who have no kernel."""
+    # In a notebook
+
+    def _live(self) -> tuple[Bundle, Bundle]:
+        """The live view, and the metadata that Colab needs to show it."""
+        view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
+        _, metadata = self._renderer.header._repr_mimebundle_() or ({}, {})
+        return {"application/vnd.jupyter.widget-view+json": view}, metadata
+
+    def _still(self, view: View) -> Bundle:
+        """The summary and a picture, for readers who have no kernel."""
         from diagwidgets.charts.still import png
 
-        bundle: dict[str, Any] = super()._repr_mimebundle_(**kwargs) | {"text/plain": repr(self)}
-        if self._open and (charts := self._stills()):
-            bundle["image/png"] = base64.b64encode(png(charts, self._front_view().summary)).decode()
-        return bundle
+        still = {"text/plain": f"{type(self).__name__}: {view.summary}"}
+        if charts := self._stills(view):
+            still["image/png"] = base64.b64encode(png(charts, view.summary)).decode()
+        return still
+
+    def _hidden_still(self, view: View) -> Bundle:
+        """The still, in markup that the live view hides."""
+        still, self._pictured = self._still(view), view
+        parts = self._renderer.id, view.summary, still.get("image/png")
+        return still | {"text/html": str(render("parts.still", *parts))}
+
+    def _newer_still(self) -> Bundle | None:
+        view = self._in_front()._view if self._open else None
+        if view is None or view.draft or view is self._pictured:
+            return None
+        return self._hidden_still(view)
+
+    def _after_showing(self) -> None:
+        if self._seen:  # with nobody looking, each cell keeps the picture that it made
+            self._pictures.outdate()
+
+    def _ipython_display_(self) -> None:
+        """Two outputs: a notebook that is reopened can show no widget, nor anything beside one."""
+        if not self._open:
+            display({"text/plain": repr(self)}, raw=True)
+            return
+        live, metadata = self._live()
+        display(live, metadata=metadata, raw=True)
+        self._pictures.add(self._hidden_still(self._front_view()))
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> Bundle:
+        """The live view and the still in one, for front ends other than IPython's."""
+        if not self._open:
+            return {"text/plain": repr(self)}
+        return self._live()[0] | self._still(self._front_view())

@@ -1,9 +1,11 @@
 """Work that the browser asks for: queued, cancellable, and run by whatever is injected."""
 
 import threading
+import weakref
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import copy_context
 from dataclasses import dataclass
 from time import monotonic
 
@@ -11,7 +13,7 @@ from diagwidgets.progress import Cancelled, listening
 
 _GRACE = 0.15  # seconds before work shows as busy, and between progress reports
 Job = Callable[[int], None]
-Progress = tuple[str, float]  # a label, and the share that is done
+Progress = tuple[str, float, bool]  # a label, the share that is done, and whether a cell waits
 
 
 class Inline:
@@ -26,26 +28,30 @@ class Inline:
 
 
 class Threads(Inline):
-    """Runs work on a new thread; inline where none can start, as in Pyodide."""
+    """Runs work on a new thread; inline where none can start, as in Pyodide.
+
+    A thread gets its caller's context, without which ipykernel 7.0 lets it send nothing.
+    """
 
     def start(self, work: Callable[[], None]) -> None:
         try:
-            threading.Thread(target=work, name="diagwidgets", daemon=True).start()
+            threading.Thread(None, copy_context().run, "diagwidgets", [work], daemon=True).start()
         except RuntimeError:
             work()
 
     def later(self, seconds: float, work: Callable[[], None]) -> None:
-        timer = threading.Timer(seconds, work)
+        timer = threading.Timer(seconds, copy_context().run, [work])
         timer.daemon = True
         with suppress(RuntimeError):
             timer.start()
 
 
-@dataclass
+@dataclass(eq=False)
 class _Task:
     job: Job
     ticket: int
     quiet: bool  # it shows no progress
+    worker: "Worker"
 
 
 class Worker:
@@ -56,6 +62,7 @@ class Worker:
         self._runner, self._on_progress = runner, on_progress
         self._lock = threading.RLock()
         self._tasks: deque[_Task] = deque()  # the first is the one that runs
+        self._here: list[_Task] = []  # those that run in their callers' threads
         self._idle = threading.Event()
         self._idle.set()
 
@@ -63,7 +70,8 @@ class Worker:
     def busy(self) -> bool:
         """Whether a job that has not been cancelled is running or waiting."""
         with self._lock:
-            return any(task.ticket == self.ticket and not task.quiet for task in self._tasks)
+            tasks = *self._tasks, *self._here
+            return any(task.ticket == self.ticket and not task.quiet for task in tasks)
 
     def cancel(self) -> int:
         """Abandon whatever is running or waiting; return a new ticket."""
@@ -76,13 +84,26 @@ class Worker:
         """Run ``job(ticket)`` after the earlier jobs or, with ``supersede``, in their place."""
         with self._lock:
             self.ticket += supersede
-            self._tasks.append(task := _Task(job, self.ticket, quiet))
+            self._tasks.append(task := _Task(job, self.ticket, quiet, self))
             idle = self._idle.is_set()
             self._idle.clear()
         if not quiet:
-            self._runner.later(_GRACE, lambda: self._announce(task))
+            self._announce_soon(task)
         if idle:
             self._runner.start(self._drain)
+
+    def run_here(self, job: Job) -> None:
+        """Run it now in this thread, in place of all others, with the same progress and Cancel."""
+        with self._lock:
+            self._here.append(task := _Task(job, self.cancel(), False, self))
+        self._announce_soon(task)
+        try:
+            self._run(task)
+        finally:
+            with self._lock:
+                self._here.remove(task)
+                if not self.busy:
+                    self._on_progress(None)
 
     def wait(self) -> None:
         """Return once there is nothing left to do."""
@@ -115,14 +136,23 @@ class Worker:
                     raise Cancelled
                 if not task.quiet and monotonic() - reported > _GRACE:
                     reported = monotonic()
-                    self._on_progress((label, fraction))
+                    self._on_progress((label, fraction, task in self._here))
 
         if task.ticket == self.ticket:
             with suppress(Cancelled), listening(listen):
                 task.job(task.ticket)
 
+    def _announce_soon(self, task: _Task) -> None:
+        unfinished = weakref.ref(task)  # the timer must keep no closed widget alive
+
+        def announce() -> None:
+            if (task := unfinished()) is not None:
+                task.worker._announce(task)
+
+        self._runner.later(_GRACE, announce)
+
     def _announce(self, task: _Task) -> None:
         """Show that a job is taking a while, even if it has reported no step yet."""
         with self._lock:
-            if task.ticket == self.ticket and any(task is other for other in self._tasks):
-                self._on_progress(("Working", 0.0))
+            if task.ticket == self.ticket and task in (*self._tasks, *self._here):
+                self._on_progress(("Working", 0.0, task in self._here))

@@ -196,7 +196,8 @@ class Listing:
             share = wording.percent(float(p.loss[self.wrong].sum() / (p.loss.sum() or 1)))
             title = f"The {n:,} largest of {len(p):,} residuals hold {share} of the squared error."
         else:
-            at = f" at threshold {wording.number(p.threshold)}" if p.task == "binary" else ""
+            binary = p.task == "binary"
+            at = f" at threshold {p.thresholds().written(p.threshold)}" if binary else ""
             mistakes, rows = wording.count(n, "mistake"), wording.count(len(p), "row")
             title = f"{mistakes} in {rows} ({wording.percent(n / len(p))}){at}."
         if answers and self.slices:

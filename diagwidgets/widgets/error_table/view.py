@@ -18,8 +18,11 @@ from diagwidgets.widgets.error_table.suspects import SuspectListing
 def listing_of(snapshot: Snapshot, memo: Memo) -> Listing:
     """The predictions at the threshold, beside those from before the last change of model."""
     key = snapshot.scores_key(), snapshot.earlier_key(), snapshot.threshold, snapshot.positive
+    metric = snapshot.setup.metric if isinstance(snapshot, ExperimentSnapshot) else None
     return memo.reuse(
-        "listing", key, lambda: Listing(snapshot.predictions(), snapshot.earlier_predictions())
+        "listing",
+        (key, metric),
+        lambda: Listing(snapshot.predictions(), snapshot.earlier_predictions()),
     )
 
 

@@ -8,6 +8,7 @@ from diagwidgets.charts.fits import fan_mark, fit_picture
 from diagwidgets.charts.sweeps import coefficient_paths, sweep_axis, sweep_chart
 from diagwidgets.diagnostics.curves.decomposition import decompose
 from diagwidgets.diagnostics.curves.sweep import Sweep, complexity
+from diagwidgets.diagnostics.phrases import beside
 from diagwidgets.evaluation.fit import UNBOUNDED
 from diagwidgets.evaluation.preview import preview
 from diagwidgets.html.render import render
@@ -24,19 +25,28 @@ def sentences(result: Sweep, i: int, answers: bool) -> tuple[str, str, str]:
         return f"{setup.model.label(name)} = {wording.setting(values[cell])}"
 
     train, held = wording.number(result.train[i]), wording.number(result.validation[i])
-    text = f"At {at(i)}, {setup.metric.label} is {train} in training and {held} in validation."
+    text = (
+        f"At {at(i)}, {setup.metric.label} is {train} in training and {held} in validation"
+        f"{beside(setup, result.validation[i])}."
+    )
     if not answers:
         return "", text, ""
     (best,), (simplest,) = result.best_cell, result.simplest_cell
     flexible = complexity(setup, name, values)
     if result.shortfall[i] <= result.shortfall[best] + result.standard_error:
-        title = "Best." if i == best else "As good as the best, within noise."
+        title = f"Best {setup.model.label(name)}." if i == best else "Near the best, within noise."
     elif flexible[i] == flexible[best]:
         title = "Worse than the best."
     else:
         title = "Overfitting." if flexible[i] > flexible[best] else "Underfitting."
-    error, noise = map(wording.number, (result.validation[best], result.standard_error))
-    aside = f"Best: {at(best)} ({error} ± {noise}). Simplest within noise: {at(simplest)}."
+    # The best stop is not the best model, and the other widgets may well advise another kind.
+    aside = f"Changing only {setup.model.label(name)}, the best is {wording.setting(values[best])}"
+    if 0 < result.shortfall[best] < result.shortfall[i] < np.inf:
+        gain = wording.percent(1 - result.shortfall[best] / result.shortfall[i])
+        aside += f", with {gain} less error"
+    aside += f"; the simplest within noise is {wording.setting(values[simplest])}."
+    if result.shortfall[i] <= result.shortfall[best] + result.standard_error:
+        aside += " Other remedies may gain more."
     return title, text, aside
 
 
@@ -46,16 +56,16 @@ def sweep_frames(result: Sweep, view: str, answers: bool, log: bool) -> Frames:
     assert result.previews is not None
     shown, at = preview(setup), sweep_axis(result)[1]
     chart, picture = sweep_chart(result, answers, log), fit_picture(setup, shown, result.previews)
-    beside = coefficient_paths(result) if view == "coefficients" else picture.chart
+    other = coefficient_paths(result) if view == "coefficients" else picture.chart
     frames: dict[Key, Frame] = {}
     for i, value in enumerate(steps(values, "Refitting")):
-        moving, caption = picture.marks(result.previews[i], len(shown.train)), (beside.title, "")
+        moving, caption = picture.marks(result.previews[i], len(shown.train)), (other.title, "")
         if view == "coefficients":
-            moving = {"cursor": upright(at[i], beside.y, CURSOR)}
+            moving = {"cursor": upright(at[i], other.y, CURSOR)}
         elif view == "refits":
             split = decompose(setup.changed(**{name: value}))
-            parts = (f"{part} {wording.number(size)}" for part, size in split.parts.items())
-            caption = "Refits" if shown.axes else "Over refits", ", ".join(parts)
+            parts = (f"{part} {wording.number(size)}" for part, size in split.in_metric.items())
+            caption = f"Refits’ {split.label}", ", ".join(parts)
             moving = ({} if split.fan is None else {"fan": fan_mark(shown, split.fan)}) | moving
         train, held, warning = result.train[i], result.validation[i], bool(result.unbounded[i])
         frames[i,] = {
@@ -64,10 +74,10 @@ def sweep_frames(result: Sweep, view: str, answers: bool, log: bool) -> Frames:
             "headline": render(
                 "parts.headline", *sentences(result, i, answers), UNBOUNDED * warning
             ),
-            "curve.caption": render("parts.caption", chart.title, train=train, validation=held),
+            "curve.caption": render("parts.caption", chart.title, "", train, held, setup),
             "fit.caption": render("parts.caption", *caption),
         }
     handle = np.asarray(chart.x.share(at)), None
     handles = {"curve": handle} | ({"fit": handle} if view == "coefficients" else {})
     track = knob_track(setup, name, values, handles)
-    return Frames({"fit": beside, "curve": chart}, [track], frames)
+    return Frames({"fit": other, "curve": chart}, [track], frames)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from diagwidgets.charts.axes import has_log_scale
 from diagwidgets.charts.chart import Grid
 from diagwidgets.charts.sweeps import heat_map
 from diagwidgets.diagnostics.curves.stops import stops
@@ -23,7 +24,7 @@ def slider_view(snapshot: ExperimentSnapshot, options: Options, memo: Memo) -> V
         return View(said, {"message": render("parts.headline", *said, "", "")})
     result, views = swept(setup, name, memo), views_on_offer(setup, name)
     view = options.view if options.view in views else "fit"
-    key = result, view, answers, options.log_error
+    key = result, view, answers, options.log_error and has_log_scale(setup.metric)
     frames = memo.reuse("frames", key, lambda: sweep_frames(*key))
     at = result.grid[name].index(setup.model.parameters()[name])
     panels: dict[str, Any] = dict.fromkeys(("headline", "fit", "curve", SCRUBBER))
@@ -39,7 +40,7 @@ def slider_view(snapshot: ExperimentSnapshot, options: Options, memo: Memo) -> V
         if options.heat_map:
             panels["heat"], grid = _heat_map(setup, pair, options, memo)
             stills.append(grid)
-    more.append(toggle("log_error", "Log error", options.log_error))
+    more += [toggle("log_error", "Log error", options.log_error)] * has_log_scale(setup.metric)
     return View(sentences(result, at, answers), panels, frames, [at], controls, more, stills)
 
 

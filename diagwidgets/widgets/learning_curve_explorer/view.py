@@ -1,6 +1,7 @@
 """What LearningCurveExplorer shows, as a function of a snapshot and its options."""
 
 from diagwidgets import wording
+from diagwidgets.charts.axes import has_log_scale
 from diagwidgets.charts.learning_curves import CurveView
 from diagwidgets.diagnostics.curves.learning_curve import REPEATS, LearningCurve, default_sizes
 from diagwidgets.diagnostics.curves.stops import with_stop
@@ -22,16 +23,16 @@ def sizes_on_offer(setup: Setup, size: int, memo: Memo) -> tuple[int, ...]:
 def explorer_view(snapshot: ExperimentSnapshot, options: Options, memo: Memo) -> View:
     """The verdict, the curve, and the fit at the chosen size."""
     setup, size = snapshot.setup, options.size
-    logs = options.log_size, options.log_error
+    logs = options.log_size, options.log_error and has_log_scale(setup.metric)
     style = CurveView(options.average, *logs, options.single_repeats, options.answers)
     sizes = sizes_on_offer(setup, size, memo)
     family = _family(
         setup, Plan(sizes, options.repeats, style, options.goal, options.pinned), options, memo
     )
     i, j = sizes.index(size), family.values.index(family.value_in(setup))
-    curve, verdict, _ = family.curve_at(j)
+    curve, verdict, _, draft = family.curve_at(j, options.draft)
     memo.keep("curve", curve)
-    frames = memo.reuse("frames", (family, len(family.made)), family.frames)
+    frames = memo.reuse("frames", (family, family.progress), family.frames)
     train, held = (wording.number(style.centre(a)[i]) for a in (curve.train, curve.validation))
     numbers = (
         f"With {wording.count(size, 'row')}, {setup.metric.label} is {train} in training and "
@@ -40,7 +41,8 @@ def explorer_view(snapshot: ExperimentSnapshot, options: Options, memo: Memo) ->
     pin = button("pin", "Unpin" if options.pinned else "Pin curve")
     panels = dict.fromkeys(("headline", "fit", "curve", SCRUBBER))
     controls, at = [*knob_controls(setup, family.knob), pin], (i, j)[: len(frames.tracks)]
-    return View((verdict, numbers), panels, frames, at, controls, _more(curve, options))
+    more = _more(curve, options)
+    return View((verdict, numbers), panels, frames, at, controls, more, draft=draft)
 
 
 def _family(setup: Setup, plan: Plan, options: Options, memo: Memo) -> CurveFamily:
@@ -52,8 +54,10 @@ def _family(setup: Setup, plan: Plan, options: Options, memo: Memo) -> CurveFami
     needed = [family.value_in(setup), *[family.simplest] * complete]
     if not all(map(family.holds, needed)):
         family = memo.keep("family", CurveFamily(setup, knob, plan, roomy=True), key)
-    for _ in family.make_the_rest(family.value_in(setup)) if complete else ():
-        pass
+    if complete:
+        list(family.make_the_rest(family.value_in(setup)))
+        for j in range(len(family.values)):
+            family.curve_at(j)
     return family
 
 
@@ -69,6 +73,6 @@ def _more(curve: LearningCurve, options: Options) -> list[Control]:
         choice("average", "Average", options.average, ["median", "mean"]),
         toggle("single_repeats", "Single repeats", options.single_repeats),
         toggle("log_size", "Log size", options.log_size),
-        toggle("log_error", "Log error", options.log_error),
+        *[toggle("log_error", "Log error", options.log_error)] * has_log_scale(setup.metric),
         *answers * options.answers,
     ]

@@ -1,6 +1,6 @@
 """LearningCurveExplorer's traits and commands."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from time import monotonic
 from typing import Any
 
@@ -12,13 +12,14 @@ from diagwidgets.diagnostics.curves.learning_curve import (
     learning_curve,
 )
 from diagwidgets.models.tuning import checked_count
+from diagwidgets.progress import steps
 from diagwidgets.widgets.base.knobs import ModelWidget
 from diagwidgets.widgets.base.traits import Shared, Validated, option
 from diagwidgets.widgets.base.view import View
 from diagwidgets.widgets.learning_curve_explorer.frames import CurveFamily
 from diagwidgets.widgets.learning_curve_explorer.view import explorer_view, sizes_on_offer
 
-_SLOW = 3.0  # seconds; after a curve that took longer, the others wait until they are asked for
+_SLOW = 3.0  # seconds; after a curve or verdict that took longer, others wait to be asked for
 
 
 class LearningCurveExplorer(ModelWidget):
@@ -59,7 +60,7 @@ class LearningCurveExplorer(ModelWidget):
     log_size, log_error : bool
         Log scales.
     goal : float or None
-        An error to reach: the headline says how many rows that needs.
+        An error to reach: the headline says how many rows that needs. A new metric clears it.
 
     Examples
     --------
@@ -132,15 +133,35 @@ class LearningCurveExplorer(ModelWidget):
             None if proposal["value"] is None else checked_count(proposal["value"], "repeats", 1000)
         )
 
+    @traitlets.observe("metric")
+    def _clear_goal(self, _: Any) -> None:
+        self.goal = None  # it was in the old metric's units
+
     def _prepare(self) -> None:
         self.size = self.size
 
     def _make_more_frames(self, view: View, show: Callable[[], None]) -> None:
         family: CurveFamily = view.memo.last("family")
-        if family.knob in self._policy or family.seconds > _SLOW:
+        if family.knob in self._policy:
             return
-        shown = monotonic()
-        for _ in family.make_the_rest(family.value_in(view.memo.last("curve").setup)):
-            if len(family.made) == len(family.values) or monotonic() - shown > 1:
+        shown, before = monotonic(), family.progress
+        for pause in _remaining_work(family, family.value_in(view.memo.last("curve").setup)):
+            if family.progress != before and (pause or monotonic() - shown > 1):
                 show()
-                shown = monotonic()
+                shown, before = monotonic(), family.progress
+
+
+def _remaining_work(family: CurveFamily, value: Any) -> Iterator[bool]:
+    """Make the other curves and then their verdicts, while they are quick; True ends a stage."""
+    if family.seconds > _SLOW * (len(family.values) if family.shares_fits else 1):
+        return
+    for _ in family.make_the_rest(value):
+        yield False
+    yield True
+    for j in steps(family.nearest(value), "Diagnosing"):
+        began = monotonic()
+        family.curve_at(j)
+        if monotonic() - began > _SLOW:
+            break
+        yield False
+    yield True

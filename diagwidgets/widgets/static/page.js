@@ -31,7 +31,7 @@ function patch(old, next, force) {
   morph(old, next, force);
   if (keep || old.matches("[data-enter]")) return; // such a box holds only what the user typed
   if (old.type === "checkbox") old.checked = checked;
-  else if (old.matches("input:not([type=file]), select:not([data-wait])")) old.value = value;
+  else if (old.matches("input:not([type=file]), select")) old.value = value;
 }
 
 // The element that an arrow key leads to, among a table's cells or a row of tabs.
@@ -44,7 +44,8 @@ function neighbour(from, [down, across]) {
 }
 
 function render({ model, el }) {
-  let copying = false;
+  let copying = null; // names the click on "Copy as code" that Python has yet to answer
+  let downloading = false;
   let seen = false;
   let drawing = false;
   let waiting = null;
@@ -52,6 +53,7 @@ function render({ model, el }) {
 
   function send(act, key, value, buffers) {
     waiting ??= setTimeout(() => root()?.classList.add("dw-unheard"), PATIENCE);
+    if (act !== "seen" && act !== "look") root()?.querySelector(".dw-code")?.setAttribute("data-outdated", "");
     model.send({ act, key, value }, undefined, buffers);
   }
 
@@ -79,8 +81,8 @@ function render({ model, el }) {
 
   function copy() {
     const code = el.querySelector(".dw-code");
-    if (!copying || !code) return;
-    copying = false;
+    if (!copying || code?.dataset.request !== copying) return;
+    copying = null;
     getSelection().selectAllChildren(code);
     navigator.clipboard?.writeText(code.textContent).catch(() => {}); // it stays selected
   }
@@ -103,19 +105,24 @@ function render({ model, el }) {
   }
 
   el.addEventListener("click", ({ target, detail }) => {
-    const { act, key, value, once, submit, copy: copies } = target.closest("button")?.dataset ?? {};
+    const { act, key, value, once, interrupt, copy: copies } = target.closest("button")?.dataset ?? {};
     // By the second click of a double click, another button may lie under the pointer.
     if (once !== undefined && detail > 1) return;
-    if (act) send(act, key, value);
-    if (submit) send(submit, null, el.querySelector(`[data-act=${submit}]`).value);
-    copying = copies !== undefined;
-    copy();
+    // A kernel hears no message while a cell runs, so work in a cell has to be interrupted.
+    const { kernel } = model.widget_manager;
+    if (interrupt !== undefined && kernel?.status === "busy") return void kernel.interrupt();
+    if (copies !== undefined) copying = String(Math.random());
+    downloading ||= act === "report";
+    if (act) send(act, copies === undefined ? key : copying, value);
   });
   el.addEventListener("change", ({ target }) => {
     const { act, key, limit } = target.dataset;
-    if (!act || target.matches("[data-enter], [data-wait]")) return;
+    if (!act || target.matches("[data-enter]")) return;
     if (target.type !== "file") send(act, key, target.type === "checkbox" ? target.checked : target.value);
-    else if (target.files.length) upload(target.files[0], Number(limit));
+    else if (target.files.length) {
+      upload(target.files[0], Number(limit));
+      target.value = ""; // or choosing the same file again, once it is corrected, would do nothing
+    }
   });
   el.addEventListener("focusout", ({ target }) => {
     // A box that is still the active element has only lost the window.
@@ -146,7 +153,15 @@ function render({ model, el }) {
     event.preventDefault();
   });
 
-  function onMessage({ revert, heard }) {
+  function save(name, content) {
+    downloading = false;
+    const href = URL.createObjectURL(new Blob([content], { type: "text/html" }));
+    Object.assign(document.createElement("a"), { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+
+  function onMessage({ revert, heard, download }, buffers) {
+    if (download && downloading) save(download, buffers[0]);
     if (revert) show(true);
     if (!heard) return;
     clearTimeout(waiting);

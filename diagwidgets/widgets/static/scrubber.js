@@ -59,6 +59,8 @@ function render({ model, el }) {
   function moveTo(track, stop) {
     const key = track.keys[Math.max(0, Math.min(stop, track.keys.length - 1))];
     if (track.state || key === model.get("stops")[track.name]) return;
+    // Any code that is on show may be for the old stop, until Python has caught up.
+    document.querySelectorAll(".dw-code").forEach((code) => code.setAttribute("data-outdated", ""));
     model.set("drag", dragName);
     model.set("stops", { ...model.get("stops"), [track.name]: key });
     model.save_changes();

@@ -96,8 +96,8 @@ class DialPictures:
             return ""
         _, best, span, _ = self.aims[0]
         assert best is not None and span is not None
-        f1, at, low, high = map(wording.number, (best.f1, best.threshold, *span))
-        return f"Best F1 is {f1} at {at}" + (
+        low, high = map(self.result.written, span)
+        return f"Best F1 is {wording.number(best.f1)} at {best.written}" + (
             "." if low == high else f"; {low} to {high} is as good within noise."
         )
 
@@ -159,5 +159,5 @@ def _dial(curve: ThresholdCurve, values: Floats, handles: Mapping[str, Any]) -> 
     low, high = pictures.score_range(curve)
     turns = np.clip((values - low) / (high - low), 0, 1)
     ends = tick_text(float(f"{low:.2g}")), tick_text(float(f"{high:.2g}"))
-    texts, name = [wording.number(value) for value in values], "Threshold"
+    texts, name = [curve.written(value) for value in values], "Threshold"
     return Track("threshold", name, name, values.tolist(), texts, turns, handles, ends)

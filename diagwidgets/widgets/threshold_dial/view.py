@@ -47,7 +47,7 @@ def dial_view(snapshot: Snapshot, options: Options, memo: Memo) -> View:
         controls.append(choice("positive", "Class", snapshot.positive, snapshot.classes))
     controls += [button("best", "Go to best F1")] * bool(pictures.aims)
     point = curve.at(threshold)
-    at, p, r, f1 = map(wording.number, (threshold, point.precision, point.recall, point.f1))
+    at, (p, r, f1) = point.written, map(wording.number, (point.precision, point.recall, point.f1))
     said = [f"At threshold {at}: precision {p}, recall {r}, F1 {f1}.", *pictures.sentences(point)]
     said += [repr(pictures.calibration)] * (pictures.calibration is not None)
     stop, stills = frames.tracks[0].values.index(threshold), [confusion(point, classes)]

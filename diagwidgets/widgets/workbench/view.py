@@ -3,13 +3,19 @@
 from itertools import takewhile
 from typing import Any
 
+import pandas as pd
+
 from diagwidgets.charts.results import chart_of
+from diagwidgets.data.columns.kinds import KINDS
 from diagwidgets.diagnostics.advice import try_remedies
+from diagwidgets.diagnostics.predictions import predictions
 from diagwidgets.evaluation.setup import Setup
+from diagwidgets.experiment.history import History, Step
 from diagwidgets.experiment.snapshot import ExperimentSnapshot
 from diagwidgets.html.render import render
 from diagwidgets.models import menu
 from diagwidgets.widgets.base.view import Memo, Options, View
+from diagwidgets.widgets.workbench.upload import SHARES, UPLOAD_LIMIT
 
 TABS = {
     "data": "Data",
@@ -21,7 +27,6 @@ TABS = {
     "history": "History",
     "test": "Test",
 }
-UPLOAD_LIMIT = 200_000_000  # bytes
 
 
 def tabs_on_offer(snapshot: ExperimentSnapshot, options: Options) -> dict[str, str]:
@@ -52,7 +57,7 @@ def stamp(snapshot: ExperimentSnapshot) -> str:
 def workbench_view(snapshot: ExperimentSnapshot | None, options: Options, memo: Memo) -> View:
     """The row of tabs, above a sheet of markup or a widget that draws itself."""
     if snapshot is None:
-        sheet = render("workbench.upload", *(options.upload or ("", None)), UPLOAD_LIMIT)
+        sheet = render("upload.first", options.upload, SHARES, UPLOAD_LIMIT)
         return View(["Upload a table to begin."], {"sheet": sheet})
     setup, policy, tab = snapshot.setup, options.policy, open_tab(snapshot, options)
     panels: dict[str, Any] = {
@@ -63,23 +68,45 @@ def workbench_view(snapshot: ExperimentSnapshot | None, options: Options, memo: 
         panels[tab] = options.widgets[tab]
     elif tab == "data":
         models, facts = list(menu(snapshot.task).items()), _column_facts(setup)
-        panels["sheet"] = render("workbench.data", setup, snapshot.notes, facts, models, policy)
+        own = options.started is not None and "upload" not in policy
+        again = render("upload.again", options.upload, SHARES, UPLOAD_LIMIT) if own else ""
+        kinds = KINDS if own and "kind" not in policy else ()
+        parts = setup, snapshot.notes, facts, models, kinds, again
+        panels["sheet"] = render("workbench.data", *parts, policy)
     elif tab == "remedies":
         found, tried = try_remedies(setup), snapshot.history.steps[: snapshot.history.current + 1]
         applied = list(takewhile(lambda step: step.reason, tried[::-1]))[:4][::-1]
         memo.keep("remedies for", setup.score_key())
         improvable = "improve" not in policy and any(r.promising and r.settings for r in found)
         active = None if "apply" in policy else stamp(snapshot)
-        panels["sheet"] = render("workbench.remedies", found, applied, active, improvable)
+        panels["sheet"] = render("workbench.remedies", setup, found, applied, active, improvable)
         summary, stills = f"{found.diagnosis.title}. First remedy: {found[0]}.", [chart_of(found)]
     elif tab == "history":
-        steps, current = snapshot.history.to_frame(), snapshot.history.current
-        panels["sheet"] = render("workbench.history", steps, current, "back" not in policy)
+        steps, current = _with_gains(snapshot.history), snapshot.history.current
+        each = snapshot.history.steps, [_threshold(step) for step in snapshot.history.steps]
+        panels["sheet"] = render("workbench.history", steps, *each, current, "back" not in policy)
     elif tab == "test":
-        state = len(setup.split.test), snapshot.looks, snapshot.changed_since_look
-        panels["sheet"] = render("workbench.test", *state, "evaluate" not in policy)
+        state = setup, snapshot.looks, snapshot.changed_since_look
+        barred = {*policy, *["report"] * (not options.answers)}  # the report holds the verdict
+        panels["sheet"] = render("workbench.test", *state, barred)
         summary = repr(snapshot.looks.latest or summary)
     return View([summary], panels, stills=stills)
+
+
+def _with_gains(history: History) -> pd.DataFrame:
+    """The steps. One that no remedy measured is compared with the row above, in one metric."""
+    frame, steps = history.to_frame(), history.steps
+    errors = pd.Series(
+        [s.setup.metric.shortfall(v) for s, v in zip(steps, frame["validation"], strict=True)]
+    )
+    alike = frame["metric"] == frame["metric"].shift()
+    gains = (1 - errors / errors.shift()).where(alike & (errors.shift() > 0))
+    return frame.assign(gain=frame["gain"].fillna(gains))
+
+
+def _threshold(step: Step) -> str:
+    binary = step.setup.data.target.task == "binary"
+    return predictions(step.setup).thresholds().written(step.threshold) if binary else ""
 
 
 def _column_facts(setup: Setup) -> list[dict[str, Any]]:

@@ -1,15 +1,15 @@
 """The Workbench's traits and commands, and the widgets in its tabs."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import traitlets
 
-from diagwidgets.data.files import read_table
+from diagwidgets.data.errors import DataError
 from diagwidgets.diagnostics.verdict.diagnosis import Diagnosis
-from diagwidgets.experiment.experiment import Experiment
 from diagwidgets.models import menu
 from diagwidgets.progress import checkpoint
 from diagwidgets.widgets.base.traits import option
@@ -19,9 +19,9 @@ from diagwidgets.widgets.error_table import ErrorAnalysisTable
 from diagwidgets.widgets.lambda_slider import LambdaSlider
 from diagwidgets.widgets.learning_curve_explorer import LearningCurveExplorer
 from diagwidgets.widgets.threshold_dial import PRThresholdDial
+from diagwidgets.widgets.workbench.upload import UPLOAD_LIMIT, Upload
 from diagwidgets.widgets.workbench.view import (
     TABS,
-    UPLOAD_LIMIT,
     open_tab,
     stamp,
     tabs_on_offer,
@@ -40,7 +40,8 @@ class Workbench(Widget):
     """Data, the four widgets, remedies, a history and the test set, in tabs.
 
     With no arguments, it offers an upload box. Its controls are named after the tabs, and
-    "apply", "improve", "back", "evaluate", "column", "model" and "text".
+    "apply", "improve", "back", "evaluate", "report", "column", "model", "text" and, for a file
+    from the box, "upload" and "kind".
 
     Parameters
     ----------
@@ -70,11 +71,15 @@ class Workbench(Widget):
     'high bias'
     """
 
-    ACTIONS = (*TABS, "apply", "improve", "back", "evaluate", "column", "model", "text")
+    ACTIONS = (
+        *(*TABS, "apply", "improve", "back", "evaluate", "report"),
+        *("column", "model", "text", "upload", "kind"),
+    )
     INSTANT = (*Widget.INSTANT, "tab")
 
     tab = option(traitlets.Enum(list(TABS), "curve", help="The tab in view."))
-    _upload = option(traitlets.Any(None))  # a file's name and its table, until there is a target
+    _upload = option(traitlets.Any(None))  # what the box holds
+    _started = option(traitlets.Any(None))  # the Upload that the Experiment was made from
 
     _build_view = staticmethod(workbench_view)
 
@@ -145,8 +150,8 @@ class Workbench(Widget):
 
     # The widgets in the tabs
 
-    def _options(self, saving: bool = False) -> Options:
-        return Options(**vars(super()._options(saving)), widgets=dict(self._widgets))
+    def _options(self, saving: bool = False, draft: bool = False) -> Options:
+        return Options(**vars(super()._options(saving, draft)), widgets=dict(self._widgets))
 
     def _open_tab(self) -> str | None:
         return None if self._store is None else open_tab(self._snapshot, self._options())
@@ -161,16 +166,25 @@ class Workbench(Widget):
                 widget._paused = True
                 widget._refresh()
         if tab in _WIDGETS:
+            self._inner(tab)
+
+    def _resume(self) -> None:
+        if (tab := self._open_tab()) in self._widgets:
             self._wake(tab)
 
-    def _wake(self, name: str) -> Widget:
-        """A tab's widget, made on first use and brought up to date."""
+    def _inner(self, name: str) -> Widget:
+        """A tab's widget, which is made on first use, and starts paused."""
         if (widget := self._widgets.get(name)) is None:
-            made = _WIDGETS[name](self._store, answers=self.answers, runner=self.runner)
+            made = _WIDGETS[name](self._store, runner=self.runner, _inside=self)
             widget = self._widgets.setdefault(name, made)
             if widget is not made or not self._open:  # another thread got here first
                 made.close()
-        widget.answers = self.answers
+        return widget
+
+    def _wake(self, name: str) -> Widget:
+        """A tab's widget, brought up to date."""
+        widget = self._inner(name)
+        widget.answers, widget._watched = self.answers, self._watched
         if widget._paused:
             widget._paused = False
             widget._refresh()
@@ -200,32 +214,79 @@ class Workbench(Widget):
 
     def _on_upload(self, name: str, size: int) -> None:
         content, self._received, name = self._received[:size], bytearray(), Path(name).name
+        earlier, self._upload = self._upload or self._started, None
         if size > UPLOAD_LIMIT:
             raise ValueError(
                 f"{name} is over {UPLOAD_LIMIT // 10**6} MB. Pass its path to Workbench instead."
             )
-        self._upload = None
         if len(content) < size:
             raise ValueError(f"Only part of {name} arrived. Choose it again.")
-        with tempfile.TemporaryDirectory() as folder:
-            (Path(folder) / name).write_bytes(content)
-            table = read_table(Path(folder) / name)
-        checkpoint()
-        self._upload = name, table
+        upload = Upload(name, bytes(content))
+        if earlier is not None and earlier.name == name:  # a corrected file keeps what was chosen
+            upload = replace(earlier, content=upload.content, questions=(), answers={})
+        self._hold(upload.read())
 
-    def _on_start(self, _: Any, column: str) -> None:
-        if self._upload is None:
-            return
-        name, table = self._upload
-        exp = Experiment(table, table.columns[int(column)])
-        exp._name_after(name)
+    def _on_answer(self, option: str, choice: str) -> None:
+        if choice:
+            self._hold(self._upload.answered(option, int(choice)))
+
+    def _on_choose(self, name: str, key: str) -> None:
+        """Choose the shares of the split, or the column for a role."""
+        if name == "shares":
+            self._upload = replace(self._upload, shares=key)
+        elif name in ("target", "groups", "order_by"):
+            column = self._upload.columns[int(key)] if key else None
+            self._upload = replace(self._upload, **{name: column})
+
+    def _on_start(self, *_: Any) -> None:
+        if self._upload is None or not self._upload.columns:
+            raise DataError("Choose a table first.")
+        if self._upload is not self._started:
+            self._start_on(self._upload)
+
+    def _on_kind(self, index: str, kind: str) -> None:
+        old = self._store
+        name = list(old.kinds)[int(index)]
+        upload = replace(self._started, kinds={**self._started.kinds, name: kind})
+        dropped = set(old.setup.data.usable) - set(old.columns) - {name}
+        self._start_on(upload, dropped, model=old.model, log_target=old.setup.log_target)
+
+    def _hold(self, upload: Upload) -> None:
+        checkpoint()
+        self._upload = upload
+
+    def _start_on(self, upload: Upload, dropped: Any = (), **settings: Any) -> None:
+        """Follow a new Experiment. On the same file, the tags and the count of looks stay."""
+        exp, old = upload.experiment(), self._store
+        if settings:
+            settings = {name: v for name, v in settings.items() if name in exp.setup.settings()}
+            exp.update(columns=[c for c in exp.columns if c not in dropped], **settings)
+        same = old is not None and (upload.content, upload.answers) == (
+            self._started.content,
+            self._started.answers,
+        )
+        if same:
+            exp._inherit_looks(old)
         if self._tags_file is not None:
             exp.tags.attach(self._tags_file)
+        elif same and old.snapshot.tags:
+            exp.tags.replace(old.snapshot.tags)
         checkpoint()
         self.tab = "data"
-        self._store = exp
+        if old is not None:
+            old.unobserve(self._follow)
+        earlier, self._widgets, self._store = self._widgets, {}, exp
         exp.observe(self._follow)
-        self._upload = None
+        self._upload = self._started = upload
+        self._refresh()
+        for widget in earlier.values():
+            widget.close()
+
+    def _on_report(self, *_: Any) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            page = self._store.report(Path(folder) / "report.html").read_bytes()
+        checkpoint()
+        self._renderer.panels["sheet"].download(f"{Path(self._store.name).stem} report.html", page)
 
     def _on_apply(self, name: str, shown: str | None) -> None:
         """Only from the list for the current step: a second click on an older one does nothing."""
@@ -252,6 +313,10 @@ class Workbench(Widget):
 
     def _on_model(self, _: Any, kind: str) -> None:
         self._store.update(model=menu(self._store.task)[kind])
+
+    def _on_log_target(self, _: Any, on: bool) -> None:
+        if "model" not in self._policy:
+            self._store.update(log_target=on)
 
     def _on_text(self, name: str, value: bool) -> None:
         self._store.change({name: value})

@@ -34,6 +34,22 @@ class Page(anywidget.AnyWidget):
         """Undo what the user did to the inputs, after a change that was refused."""
         self.send({"revert": True})
 
+    def download(self, name: str, content: bytes) -> None:
+        """Have the browser save a file, if it is the one that asked for it."""
+        self.send({"download": name}, [content])
+
+
+class Text(anywidget.AnyWidget):
+    """Markup that is only read. Colab's widget manager cannot show an ``ipywidgets.HTML``."""
+
+    _esm = """export default { render({ model, el }) {
+      const show = () => (el.innerHTML = model.get("value"));
+      model.on("change:value", show);
+      show();
+      return () => model.off("change:value", show);
+    } };"""
+    value = traitlets.Unicode().tag(sync=True)
+
 
 class Header(Page):
     """The page at the top of every widget, which also brings the style sheet."""

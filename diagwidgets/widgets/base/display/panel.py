@@ -9,6 +9,7 @@ import numpy as np
 from diagwidgets.arrays import Floats
 from diagwidgets.charts.chart import Axis, Chart, Mark, Style
 from diagwidgets.html.render import colour, render
+from diagwidgets.widgets.base.display.page import Text
 
 
 class Panel(ipywidgets.VBox):  # type: ignore[misc]
@@ -33,8 +34,8 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
             display_toolbar=False,
             layout={"width": "auto", "min_width": "0"},
         )
-        self.caption = ipywidgets.HTML(_dom_classes=("dw-caption",))
-        self.legend = ipywidgets.HTML(_dom_classes=("dw-legend",))
+        self.caption = Text(_dom_classes=("dw-caption",))
+        self.legend = Text(_dom_classes=("dw-legend",))
         self.lines: dict[str, bqplot.Lines] = {}
         self.chart: Chart | None = None
         children = [self.caption, self.figure, self.legend]
@@ -83,9 +84,9 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
         with scale.hold_sync():
             scale.min, scale.max = axis.place([axis.low, axis.high]).tolist()
         at = axis.place(list(axis.ticks))
-        with drawn.hold_sync():
-            drawn.label, drawn.tick_values = axis.label, at
-            drawn.tick_labels = dict(zip(map(_as_javascript, at), axis.ticks.values(), strict=True))
+        # In this order, and apart: bqplot loses labels that it hears of just after their ticks.
+        drawn.tick_labels = dict(zip(map(_as_javascript, at), axis.ticks.values(), strict=True))
+        drawn.tick_values, drawn.label = at, axis.label
 
 
 def _looks(style: Style) -> dict[str, Any]:

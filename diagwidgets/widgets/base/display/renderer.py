@@ -1,6 +1,6 @@
 """The child widgets that show a View."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import ipywidgets
@@ -20,6 +20,7 @@ class Renderer:
     ) -> None:
         self._on_act = on_act
         self.header = Header("header", on_act)
+        self.id = self.header.model_id
         self.status = status
         self.body = ipywidgets.Box(_dom_classes=("dw-body",))
         self.controls = Page("controls", on_act)
@@ -32,9 +33,13 @@ class Renderer:
         """The root's children."""
         return self.header, self.status, self.body, self.controls
 
+    def show_header(self, title: str, notes: Sequence[str]) -> None:
+        """Show the title, which needs no fit."""
+        self.header.value = render("parts.header", title, notes, self.id)
+
     def show(self, view: View, policy: Mapping[str, str], repaint: bool = False) -> None:
         """Show a view. What the frames paint is left to the browser, unless ``repaint``."""
-        self.header.value = render("parts.header", *(view.header or ("", [])))
+        self.show_header(*(view.header or ("", [])))
         frames, frame = view.frames, view.frames.frame(view.at)
         fresh = frames is not self._frames
         shown = []
