@@ -14,6 +14,7 @@ from diagwidgets.charts.fits import fit_picture
 from diagwidgets.charts.learning_curves import learning_curve_chart
 from diagwidgets.charts.sweeps import heat_map, sweep_chart
 from diagwidgets.diagnostics.advice import Remedies
+from diagwidgets.diagnostics.comparison import Comparison
 from diagwidgets.diagnostics.curves.decomposition import Decomposition
 from diagwidgets.diagnostics.curves.learning_curve import LearningCurve
 from diagwidgets.diagnostics.curves.sweep import Sweep
@@ -26,9 +27,9 @@ from diagwidgets.diagnostics.slices.search import Slices
 from diagwidgets.diagnostics.thresholds.calibration import Calibration
 from diagwidgets.diagnostics.thresholds.curve import OperatingPoint, ThresholdCurve
 from diagwidgets.diagnostics.verdict.diagnosis import Diagnosis
-from diagwidgets.evaluation.fit import Fit
 from diagwidgets.evaluation.matrices import final_fold
 from diagwidgets.evaluation.preview import preview
+from diagwidgets.export.fit import Fit
 
 MOST_CLASSES = 20  # in a confusion matrix
 _MOST_BARS = 12
@@ -63,6 +64,8 @@ def _(result: OperatingPoint) -> Chart:
 
 @chart_of.register
 def _(result: Fit) -> Chart:
+    if result.setup is None:
+        raise ValueError("A fit that was pickled holds no rows to draw. Plot exp.fit() instead.")
     setup, shown = result.setup, preview(result.setup, final_fold(result.setup))
     scores = result.fits.scores(shown.probe, slice(None))[0]
     picture = fit_picture(setup, shown, scores)
@@ -112,6 +115,14 @@ def _(result: Slices) -> Chart:
 def _(result: Remedies) -> Chart:
     rows = [(r.name, np.minimum(-100 * np.array(r.gain), 100)) for r in result if r.gain]
     return _intervals("Remedies", "change in the error, %, up to +100", rows, 0, "no change")
+
+
+@chart_of.register
+def _(result: Comparison) -> Chart:
+    rows = [(str(name), rival.change) for name, rival in result.items()]
+    way = "higher" if result.metric.higher_is_better else "lower"
+    label = f"change in {result.metric.label} ({way} is better)"
+    return _intervals("Against the current model", label, rows, 0, "current model")
 
 
 @chart_of.register

@@ -30,7 +30,13 @@ def sweep_axis(result: Sweep) -> tuple[Axis, Floats]:
     ((name, values),) = result.grid.items()
     arrow = {"high": "{}  (simpler model →)", "low": "(← simpler model)  {}"}
     label = arrow.get(simpler_end(result.setup, name) or "", "{}")
-    return setting_axis(label.format(result.setup.model.label(name)), values)
+    model = result.setup.model
+    label, meant = label.format(model.label(name)), [model.true_value(name, v) for v in values]
+    if meant == list(values) or not all(isinstance(value, int | float) for value in meant):
+        return setting_axis(label, values)
+    order = np.argsort(meant, kind="stable")  # so that −1, for no limit, is beyond the largest
+    axis, at = setting_axis(label, [wording.setting(values[i]) for i in order])
+    return axis, at[np.argsort(order)]
 
 
 def sweep_chart(result: Sweep, answers: bool = True, log: bool = False) -> Chart:

@@ -16,6 +16,8 @@ from diagwidgets.data.limits import LIMITS
 from diagwidgets.data.table import as_array, as_table, one_per_row
 from diagwidgets.data.target import TASKS, find_class, looks_like_classes, natural_positive
 
+_ROUNDING = 1e-6  # how far outside 0 to 1 a probability may stray, as a sum in float32 does
+
 
 def read_predictions(
     y_true: Any,
@@ -74,8 +76,9 @@ def read_predictions(
         read = _read_quantity(truth, values)
     else:
         read = _read_classes(truth, values, positive, task, classes, named, notes)
-    threshold = 0.5 if low >= 0 and high <= 1 else 0.0
-    if read["task"] == "binary" and low >= 0 and high > 1:  # points or percentages
+    unsigned, within = low >= -_ROUNDING * high, high <= 1 + _ROUNDING
+    threshold = 0.5 if unsigned and within else 0.0
+    if read["task"] == "binary" and unsigned and not within:  # points or percentages
         threshold = float(np.quantile(read["scores"], 1 - read["y_true"].mean()))
         notes.append(
             "The scores are neither probabilities nor margins, so the threshold starts where as "
@@ -160,7 +163,7 @@ def _is_regression(truth: pd.Series, scores: Floats) -> bool:
     y = truth.to_numpy(getattr(truth.dtype, "numpy_dtype", None))
     if ((y == y.min()) | (y == y.max())).all():
         return False
-    probabilities = scores.min() >= 0 and scores.max() <= 1
+    probabilities = scores.min() >= -_ROUNDING and scores.max() <= 1 + _ROUNDING
     return not (looks_like_classes(y.astype(float)) and (probabilities or np.isin(scores, y).all()))
 
 

@@ -1,7 +1,7 @@
 """The remedies beside the verdict: which it predicts will help, and what each really does."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import overload
 
 import numpy as np
@@ -36,6 +36,8 @@ class Remedies(Sequence[Remedy]):
 
     diagnosis: Diagnosis
     items: tuple[Remedy, ...]
+    aliases: Mapping[str, str] = field(default_factory=dict)  # "lower λ" may be "higher C"
+    note: str = ""
 
     @overload
     def __getitem__(self, key: int | str) -> Remedy: ...
@@ -45,7 +47,8 @@ class Remedies(Sequence[Remedy]):
         if not isinstance(key, str):
             return self.items[key]
         named = {remedy.name: remedy for remedy in self.items[::-1]}
-        if (name := key.replace("lambda", "λ").replace("lam", "λ")) not in named:
+        classic = key.replace("lambda", "λ").replace("lam", "λ")
+        if (name := key if key in named else self.aliases.get(classic, classic)) not in named:
             raise KeyError(f"No remedy {key!r}. {wording.choices(key, named)}")
         return named[name]
 
@@ -71,7 +74,7 @@ class Remedies(Sequence[Remedy]):
         lines = [f"{'*' if remedy.predicted else ' '} {remedy}" for remedy in self.items]
         now = f"{d.metric.label} {wording.number(d.validation)}"
         return "\n".join(
-            [f"{d.title}; validation {now}. Best first; * = predicted to help.", *lines]
+            [f"{d.title}; validation {now}. Best first; * = predicted to help.{self.note}", *lines]
         )
 
 
@@ -88,4 +91,4 @@ def try_remedies(setup: Setup) -> Remedies:
         diagnosis = replace(diagnosis, advice=next_step(found, every=True))
     faults = (BIAS, VARIANCE) if diagnosis.verdict == "both" else [diagnosis.verdict]
     marked = (replace(r, predicted=r.fixes in faults and not diagnosis.no_signal) for r in found)
-    return Remedies(diagnosis, tuple(marked))
+    return Remedies(diagnosis, tuple(marked), setup.model.lam_remedies, setup.refit_note)

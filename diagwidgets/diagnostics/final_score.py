@@ -11,7 +11,7 @@ from diagwidgets.data.errors import DataError
 from diagwidgets.diagnostics.findings.columns import leak
 from diagwidgets.diagnostics.findings.finding import Finding
 from diagwidgets.diagnostics.thresholds.curve import OperatingPoint, ThresholdCurve
-from diagwidgets.evaluation.fit import constant_scores, fit
+from diagwidgets.evaluation.fit import constant_scores, final_fit
 from diagwidgets.evaluation.intervals import (
     Estimate,
     contributions,
@@ -113,9 +113,12 @@ def evaluate(setup: Setup, threshold: float) -> Evaluation:
     """Score the final fit on the test rows."""
     rows, metric = setup.split.test, setup.metric
     if len(rows) == 0:
-        raise DataError("There are no test rows. Set some aside, as with split=(0.6, 0.2, 0.2).")
+        raise DataError(
+            "There are no test rows. Pass some as test=, or set some aside, as with "
+            "split=(0.6, 0.2, 0.2)."
+        )
     y, groups = setup.data.target.y[rows], setup.data.strata(rows)[1]
-    scores = fit(setup).fits.scores(matrix(setup, final_fold(setup), rows), slice(None))[0]
+    scores = final_fit(setup).scores(matrix(setup, final_fold(setup), rows), slice(None))[0]
     point, weights = None, some(setup.data.weights, rows)
     if setup.data.target.task == "binary":
         point = ThresholdCurve(y == 1, scores, weights, groups).at(threshold)

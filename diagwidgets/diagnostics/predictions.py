@@ -16,6 +16,7 @@ from diagwidgets.data.data import describing_columns
 from diagwidgets.data.scores import read_predictions
 from diagwidgets.data.table import Table
 from diagwidgets.data.target import find_class
+from diagwidgets.diagnostics.own_predictions import own_predictions
 from diagwidgets.diagnostics.slices.search import Slices, find_slices
 from diagwidgets.diagnostics.thresholds.calibration import Calibration, calibration
 from diagwidgets.diagnostics.thresholds.curve import ThresholdCurve
@@ -104,6 +105,42 @@ class Predictions(ReadOnly):
         made = cls.__new__(cls)
         vars(made).update({"weights": None, "kept": None, "notes": ()} | parts)
         made.__post_init__()
+        return made
+
+    @classmethod
+    def from_model(
+        cls, model: Any, rows: Any, target: Any, *, positive: Any = None, **options: Any
+    ) -> Self:
+        """A fitted model's own predictions, on rows that it was not trained on.
+
+        Parameters
+        ----------
+        model : estimator
+            Fitted. It gets the columns that it was trained on, as they are.
+        rows : table
+            In any form that an Experiment takes.
+        target : column name or array-like
+            The true values.
+        positive : label, optional
+            The positive class. Default: 1 or True where there is one, else the rarer class.
+        **options : column name or array-like
+            ``weights`` and ``groups``.
+
+        Returns
+        -------
+        Predictions
+            At the model's own threshold.
+
+        Examples
+        --------
+        >>> from sklearn.tree import DecisionTreeClassifier
+        >>> tree = DecisionTreeClassifier().fit([[1], [2], [8], [9]], ["no", "no", "yes", "yes"])
+        >>> dw.Predictions.from_model(tree, [[0], [3], [7]], ["no", "yes", "yes"]).wrong.tolist()
+        [False, True, False]
+        """
+        arguments, threshold, caveat = own_predictions(model, rows, target, positive, options)
+        made = cls(**arguments)
+        vars(made).update(threshold=threshold, notes=made.notes + (caveat,) * bool(caveat))
         return made
 
     def at(self, threshold: float, positive: Any = None) -> Self:
@@ -294,10 +331,11 @@ class Predictions(ReadOnly):
 @cached(Setup.score_key)
 def predictions(setup: Setup) -> Predictions:
     """The validation rows' predictions; out of fold, with folds."""
-    return predictions_of(setup, scored(setup).rows, scored(setup).scores)
+    found = scored(setup)
+    return predictions_of(setup, found.rows, found.scores, found.caveat)
 
 
-def predictions_of(setup: Setup, rows: Ints, scores: Floats) -> Predictions:
+def predictions_of(setup: Setup, rows: Ints, scores: Floats, note: str = "") -> Predictions:
     """Some of the data's rows, with scores for them."""
     data = setup.data
     frame = data.table.frame.iloc[rows]
@@ -313,6 +351,7 @@ def predictions_of(setup: Setup, rows: Ints, scores: Floats) -> Predictions:
         threshold=setup.default_threshold,
         metric=setup.metric,
         log_target=setup.log_target,
+        notes=(note,) * bool(note),
         positions=rows,
         columns={name: column.take(rows) for name, column in data.columns.items()},
     )

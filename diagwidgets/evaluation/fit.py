@@ -2,88 +2,17 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from diagwidgets import wording
-from diagwidgets.arrays import Array, Floats, Ints, ReadOnly, quantile, some
-from diagwidgets.data.encoding import polynomial
+from diagwidgets.arrays import Floats, Ints, ReadOnly, quantile, some
 from diagwidgets.evaluation.intervals import contributions
-from diagwidgets.evaluation.matrices import Design, design, encoder, final_fold, matrix
-from diagwidgets.evaluation.metrics import predicted_class
-from diagwidgets.evaluation.new_rows import read_rows
+from diagwidgets.evaluation.matrices import Design, design, final_fold
 from diagwidgets.evaluation.setup import Setup, cached
 from diagwidgets.evaluation.trials import run
 from diagwidgets.models.model import Fits, Model, Scoring
 
 UNBOUNDED = "At λ = 0 the classes can be separated, at least in part, so no fit is best: raise λ."
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Fit:
-    """The model, fitted on the training rows (with folds, on training and validation rows)."""
-
-    setup: Setup
-    fits: Fits
-
-    @property
-    def unbounded(self) -> bool:
-        """Whether the classes are separable at λ = 0, so that the weights grow without end."""
-        return bool(self.fits.unbounded[0])
-
-    def predict(self, rows: Any) -> Floats:
-        """Predictions for new rows: values, the positive class's score, or rows × classes."""
-        table, columns = read_rows(self.setup, rows)
-        x = matrix(self.setup, final_fold(self.setup), np.arange(len(table)), (table, columns))
-        return self.fits.scores(x, slice(None))[0]  # type: ignore[no-any-return]
-
-    def classify(self, rows: Any, threshold: float | None = None) -> Array:
-        """The predicted labels of new rows; the default threshold is 0.5, or 0 for margins."""
-        if not (classes := self.setup.data.target.classes):
-            raise ValueError("This is regression: use predict.")
-        scores = self.predict(rows)
-        threshold = self.setup.default_threshold if threshold is None else threshold
-        said = predicted_class(np.empty(len(scores)), scores, threshold)
-        return np.asarray(pd.Series(classes).to_numpy()[said])
-
-    @property
-    def coefficients(self) -> Any:
-        """A linear model's weights in the data's own units, intercept first.
-
-        A Series, or for multiclass a DataFrame with a column per class.
-        """
-        if self.fits.coefficients is None:
-            raise AttributeError(f"Only linear models have coefficients, not {self.setup.model!r}.")
-        found = encoder(self.setup, final_fold(self.setup))
-        mean, sd = np.reshape([[n.mean, n.sd] for n in found.numbers], (-1, 2)).T
-        weights, numeric = self.fits.coefficients[0].copy(), slice(1, 1 + found.scaled)
-        for row in weights:
-            shift, row[numeric] = polynomial.in_raw_units(row[numeric], found.degree, mean, sd)
-            row[0] += shift
-        names = ["intercept", *found.names]
-        if len(weights) == 1:
-            return pd.Series(weights[0], names, name="coefficient")
-        return pd.DataFrame(weights.T, names, self.setup.data.target.classes)
-
-    @property
-    def scaling(self) -> pd.DataFrame:
-        """The μ and σ of each numeric column, from the rows that were fitted."""
-        numbers = encoder(self.setup, final_fold(self.setup)).numbers
-        values = [[n.mean, n.sd] for n in numbers]
-        return pd.DataFrame(values, [n.source for n in numbers], ["mean", "sd"])
-
-    def to_frame(self) -> pd.DataFrame:
-        """The coefficients of a linear model; for any other, its parameters."""
-        if self.fits.coefficients is not None:
-            return pd.DataFrame(self.coefficients)
-        return pd.Series(self.setup.model.parameters(), name="value").to_frame()
-
-    def __repr__(self) -> str:
-        rows = wording.count(len(self.setup.split.fitted), "row")
-        warning = f" {UNBOUNDED}" if self.unbounded else ""
-        return f"{self.setup.learner!r}, fitted on {rows}.{warning}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +21,7 @@ class Scored(ReadOnly):
 
     rows: Ints
     scores: Floats
+    caveat: str = ""  # see ``Fits.caveat``
 
 
 def fold_fit(setup: Setup, fold: int, made: Fits | None = None) -> Fits:
@@ -100,7 +30,10 @@ def fold_fit(setup: Setup, fold: int, made: Fits | None = None) -> Fits:
     def compute() -> Fits:
         model = setup.learner
         known = made or model.fit_from_parts(lambda part: fold_fit(setup.with_model(part), fold))
-        return known or model.fit_all(design(setup, fold).problem)
+        if known is not None:
+            return known
+        problem = design(setup, fold).problem
+        return model.as_trained(problem) or model.fit_all(problem)
 
     return setup.cache.get((fold_fit, setup.fit_key(), fold), compute)
 
@@ -121,9 +54,9 @@ def stopped_early(setup: Setup) -> Model | None:
     return model
 
 
-def fit(setup: Setup) -> Fit:
-    """The final fit."""
-    return Fit(setup, fold_fit(setup, final_fold(setup)))
+def final_fit(setup: Setup) -> Fits:
+    """The one fit that the test rows score."""
+    return fold_fit(setup, final_fold(setup))
 
 
 def _score_fold(model: Model, made: Design) -> tuple[Floats, Floats]:
@@ -143,10 +76,10 @@ def _cross_validated(setup: Setup) -> list[tuple[Floats, Floats]]:
 def scored(setup: Setup) -> Scored:
     """Fit each fold, and score its validation rows."""
     if len(setup.split.folds) > 1:
-        per_fold = [held for held, _ in _cross_validated(setup)]
-    else:
-        per_fold = [fold_fit(setup, 0).scores(design(setup, 0).x, slice(None))[0]]
-    return Scored(*in_data_order(setup, per_fold))
+        return Scored(*in_data_order(setup, [held for held, _ in _cross_validated(setup)]))
+    fits = fold_fit(setup, 0)
+    per_fold = [fits.scores(design(setup, 0).x, slice(None))[0]]
+    return Scored(*in_data_order(setup, per_fold), fits.caveat)
 
 
 @cached(Setup.fit_key)

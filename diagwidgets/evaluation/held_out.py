@@ -14,7 +14,7 @@ from diagwidgets.evaluation.fit import errors, training_scores
 from diagwidgets.evaluation.matrices import design, orders
 from diagwidgets.evaluation.setup import Setup, cached
 from diagwidgets.evaluation.trials import subset_scores
-from diagwidgets.models.model import Subsets
+from diagwidgets.models.model import FitError, Subsets
 
 _PARTS = 5
 
@@ -68,7 +68,10 @@ def held_out_scores(
         return None
     shuffles = [rows[orders(setup, train[rows], 1, 6, i)[0, :size]] for i, rows in enumerate(rest)]
     subsets = Subsets(np.array(shuffles), [size // divisor for divisor in divisors])
-    scores = subset_scores(setup, problem, subsets, problem.x)
+    try:
+        scores = subset_scores(setup, problem, subsets, problem.x)
+    except FitError:  # an outside estimator needs more rows than these
+        return None
     return np.concatenate(parts), [
         np.concatenate([s[i][part] for i, part in enumerate(at)]) for s in scores
     ]

@@ -13,8 +13,9 @@ from diagwidgets.data.errors import DataError
 from diagwidgets.data.splitting.shuffles import generator, one_of_each_first, shuffle
 from diagwidgets.data.splitting.split import Fold
 from diagwidgets.data.table import Table
+from diagwidgets.evaluation.forms import Form
 from diagwidgets.evaluation.setup import Setup, cached
-from diagwidgets.models.model import Problem, SideBySide
+from diagwidgets.models.model import Problem
 from diagwidgets.models.tuning import Size
 
 FINAL = -1  # as a fold number: the fit that the test rows score
@@ -101,41 +102,33 @@ def matrix(
     new: tuple[Table, Mapping[Any, Column]] | None = None,
 ) -> Matrix:
     """What the model is given for these rows of the data, or of a ``new`` table."""
-    if own := parts(setup):
-        return _side_by_side(own, fold, [matrix(part, fold, rows, new) for part in own])
     table, columns = new or (setup.data.table, setup.data.columns)
-    if setup.raw:
-        return _raw(setup, table.take(rows))
-    return encoder(setup, fold).encode(columns, table.sparse, rows)
+    return form(setup, fold).matrix(table, columns, rows)
 
 
-def _side_by_side(own: list[Setup], fold: int, matrices: list[Matrix]) -> SideBySide:
-    return SideBySide(tuple(matrices), tuple(_layout(part, fold) for part in own))
-
-
-def _layout(setup: Setup, fold: int) -> tuple[int, tuple[int, ...]]:
-    """A Problem's ``scaled`` and ``levels``."""
-    if setup.raw or setup.model.parts:
-        return 0, ()
-    found = encoder(setup, fold)
-    return found.scaled, tuple(len(group.names) for group in found.coded)
+def form(setup: Setup, fold: int) -> Form:
+    """How rows become what the model is given, by what was learned from a fold."""
+    if own := parts(setup):
+        return Form(parts=tuple(form(part, fold) for part in own))
+    if not setup.raw:
+        return Form(setup.columns, encoder(setup, fold))
+    names, given = tuple(raw_columns(setup)), setup.data.table.form
+    texts = setup.model.features.texts or (given == "texts" and len(names) == 1)
+    return Form(names, texts=texts, array=given == "array")
 
 
 def raw_columns(setup: Setup) -> list[Any]:
-    """The columns that a Pipeline gets: those in use, and any ID that it asks for."""
-    every = list(setup.data.columns)
-    asked = setup.model.asks_for(every)
-    used = set(setup.columns) | (asked - set(setup.data.usable))
-    return [name for name in every if name in used]
+    """The columns that a Pipeline gets: those in use, and any ID that it asks for.
 
-
-def _raw(setup: Setup, table: Table) -> Matrix:
-    if table.sparse is not None:
-        return table.sparse
-    frame, form = table.frame[raw_columns(setup)], setup.data.table.form
-    if setup.model.features.texts or (form == "texts" and frame.shape[1] == 1):
-        return frame.iloc[:, 0].astype(object).where(frame.iloc[:, 0].notna(), "")
-    return frame.to_numpy() if form == "array" else frame
+    A fit of the user's gets those that it was trained on, even if they are ignored here.
+    """
+    data, fixed = setup.data, setup.model.fixed_columns
+    if fixed is not None and setup.model.as_is:
+        return list(fixed)
+    every = list(data.columns)
+    asked = setup.model.asks_for(every) | (set(fixed or ()) & set(data.table.frame.columns))
+    used = set(setup.columns) | (asked - set(data.usable))
+    return [name for name in dict.fromkeys([*(fixed or ()), *every]) if name in used]
 
 
 def size_of(setup: Setup) -> Size:
@@ -158,25 +151,17 @@ def design(setup: Setup, fold: int) -> Design:
     data, (train, validation) = setup.data, fold_rows(setup, fold)
     if own := parts(setup):
         made = [design(part, fold) for part in own]
-        x = _side_by_side(own, fold, [each.problem.x for each in made])
-        held = _side_by_side(own, fold, [each.x for each in made])
+        x = form(setup, fold).side_by_side([each.problem.x for each in made])
+        held = form(setup, fold).side_by_side([each.x for each in made])
     elif setup.raw:
         x, held = matrix(setup, fold, train), matrix(setup, fold, validation)
     else:
         known = _learned(setup, fold)[1]
         x = encoder(setup, fold).encode(data.columns, data.table.sparse, train, known)
         held = matrix(setup, fold, validation)
-    y, (scaled, levels) = data.target.y, _layout(setup, fold)
-    problem = Problem(
-        x,
-        y[train],
-        scaled,
-        data.target.classes,
-        setup.seed,
-        levels,
-        some(data.weights, train),
-        data.strata(train)[1],
-    )
+    y, (scaled, levels) = data.target.y, form(setup, fold).layout
+    weights, groups = some(data.weights, train), some(data.groups, train)
+    problem = Problem(x, y[train], scaled, data.target.classes, setup.seed, levels, weights, groups)
     return Design(problem, held, y[validation], some(data.weights, validation))
 
 

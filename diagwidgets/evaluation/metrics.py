@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from diagwidgets import wording
 from diagwidgets.arrays import Array, Floats
 from diagwidgets.evaluation import ranking
 
@@ -185,7 +184,7 @@ def _area(
         classes = (ranking.rank(scores, rows, sample_weight) for rows in (y == 1, y != 1))
         return float(area(ranking.steps_of_one(*classes)))
 
-    return _each_fit(one, y, scores, weights)
+    return each_fit(one, y, scores, weights)
 
 
 def _macro(values: list[Any]) -> Any:
@@ -193,7 +192,7 @@ def _macro(values: list[Any]) -> Any:
     return ranking.ratio(np.nansum(values, axis=0), np.isfinite(values).sum(axis=0))
 
 
-def _each_fit(
+def each_fit(
     function: Callable[..., float], y: Array, scores: Array, weights: Floats | None
 ) -> Any:
     """The function of each fit. It gets any weights as ``sample_weight``, as in scikit-learn."""
@@ -251,75 +250,3 @@ def available(classification: bool, probabilities: bool) -> list[str]:
     """The names of the metrics that suit a task and a model; the default comes first."""
     names = [name for name, metric in METRICS.items() if metric.classification == classification]
     return [name for name in names if probabilities or name != "log_loss"]
-
-
-def find_metric(given: Any, y: Array, classes: int, probabilities: bool) -> Metric:
-    """The metric for a name, a callable or None. ``y`` holds some training targets."""
-    names = available(classes > 0, probabilities)
-    if isinstance(given, Metric):
-        return given
-    if callable(given):
-        return _from_callable(given, y, classes)
-    if given is None or (isinstance(given, str) and given in names):
-        return METRICS[given or names[0]]
-    if given == "log_loss" and classes:
-        why = "This model gives no probabilities, so it has no log loss."
-    elif isinstance(given, str) and given in METRICS:
-        why = f"{given!r} is not a metric for {'classification' if classes else 'regression'}."
-    else:
-        why = f"Unknown metric {given!r}."
-    raise ValueError(f"{why} {wording.choices(given, names)}")
-
-
-def _call(
-    function: Any,
-    labels: bool,
-    y: Array,
-    scores: Floats,
-    threshold: float,
-    weights: Floats | None = None,
-) -> Any:
-    return _each_fit(
-        function, y, predicted_class(y, scores, threshold) if labels else scores, weights
-    )
-
-
-def _from_callable(function: Any, y: Array, classes: int) -> Metric:
-    """Try the function on good and bad predictions, to learn what it takes and which way is up."""
-    name = getattr(function, "__name__", "metric").strip("<>").replace("lambda", "metric")
-    name = f"your {name}" if name in METRICS else name  # or it would be taken for ours
-    if classes:
-        exact = np.eye(classes)[y] if classes > 2 else y.astype(float)
-        wrong = np.roll(exact, 1, axis=1) if classes > 2 else 1 - exact
-        good, bad = 0.9 * exact + 0.1 * wrong, 0.1 * exact + 0.9 * wrong
-    else:
-        exact = y.astype(float)
-        good = 0.99 * exact + 0.01 * exact.mean()
-        bad = np.sort(exact)[::-1][exact.argsort().argsort()]  # the largest for the smallest
-    failure = None
-    for labels in (False, True) if classes else (False,):
-        overall = partial(_call, function, labels)
-        try:
-            with np.errstate(all="ignore"):
-                better, worse, perfect = (overall(y, s, 0.5) for s in (good, bad, exact))
-        except (ValueError, TypeError) as error:
-            failure = error
-            continue
-        if abs(better - worse) > 0:
-            perfect = perfect if np.isfinite(perfect) else 0.0
-            higher = bool(better > worse)
-            return Metric(
-                name,
-                name,
-                classes > 0,
-                None,
-                overall,
-                higher,
-                perfect,
-                weighted=overall,
-                source=function,
-            )
-    raise ValueError(
-        f"The metric {name!r} must take (y_true, predictions) and return one number that differs "
-        f"between good and bad predictions{f'; it raised: {failure}' if failure else '.'}"
-    ) from failure

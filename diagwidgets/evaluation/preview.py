@@ -43,10 +43,11 @@ def preview(setup: Setup, fold: int = 0) -> Preview:
     train = train[subset_orders(setup, max(fold, 0), 1)[0, :POINTS]]
     validation = validation[orders(setup, validation, 1, 3)[0, :POINTS]]
     rows = np.concatenate([train, validation])
-    columns = [data.columns[name] for name in (raw_columns(setup) if setup.raw else setup.columns)]
+    names = raw_columns(setup) if setup.raw else setup.columns
+    columns = [data.columns[name] for name in names if name in data.columns]
     drawable = {"regression": (1,), "binary": (1, 2), "multiclass": (2,)}[data.target.task]
     numeric = all(c.kind == "number" and np.isfinite(c.values[rows]).any() for c in columns)
-    if len(columns) not in drawable or not numeric:
+    if len(columns) not in drawable or len(columns) < len(names) or not numeric:
         return Preview(train, validation, (), (), matrix(setup, fold, rows))
     grid, probed = [], []
     for column in columns:

@@ -1,6 +1,5 @@
 """Everything that decides an answer, in one immutable value."""
 
-import inspect
 import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
@@ -18,14 +17,17 @@ from diagwidgets.data.splitting.split import Split
 from diagwidgets.data.table import column_names
 from diagwidgets.datasets import Dataset
 from diagwidgets.evaluation.cache import Cache
-from diagwidgets.evaluation.metrics import METRICS, Metric, find_metric
+from diagwidgets.evaluation.metrics import METRICS, Metric
+from diagwidgets.evaluation.scorers import find_metric
 from diagwidgets.models import LogTarget, as_model
 from diagwidgets.models.combined.log_target import log_shift
-from diagwidgets.models.model import Model
+from diagwidgets.models.model import Columns, Model
 
 P = ParamSpec("P")
 R = TypeVar("R")
 _FIXED = (
+    "validation",
+    "test",
     "task",
     "split",
     "groups",
@@ -57,6 +59,7 @@ class Setup:
     chosen_metric: Any = field(default=None, compare=False)  # None: the model's default
     n_jobs: int | None = field(default=None, compare=False)
     dataset: Dataset | None = field(default=None, compare=False)
+    unseen: bool = False  # the validation rows came as a table of their own: no model has seen them
 
     @property
     def learner(self) -> Model:
@@ -81,8 +84,18 @@ class Setup:
 
     @property
     def default_threshold(self) -> float:
-        """The threshold that curves use: 0.5 for probabilities, 0 for margins."""
-        return self.model.default_threshold
+        """The threshold that curves use: the model's own, 0.5 for probabilities, 0 for margins."""
+        return self.model.default_threshold(self.data.target.classes)
+
+    def threshold_after(self, old: "Setup", threshold: float) -> float:
+        """A threshold chosen under another Setup holds, unless their scores mean other things."""
+        alike = self.default_threshold == old.default_threshold
+        return threshold if alike else self.default_threshold
+
+    @property
+    def refit_note(self) -> str:
+        """What a result that rests on new fits adds, where the model is judged as it is."""
+        return " These fits are clones, and not your fitted model." * self.learner.as_is
 
     @property
     def has_text(self) -> bool:
@@ -108,9 +121,7 @@ class Setup:
 
     def changed(self, **changes: Any) -> "Setup":
         """A copy with these settings. Raises, naming the cause, if one is unknown or unfit."""
-        new = self
-        if "model" in changes:
-            new = replace(new, model=as_model(changes.pop("model"), self.data.target.task))
+        new, chooses = self, "columns" in changes or "ignore" in changes
         if "columns" in changes:
             columns = _columns(self.data, changes.pop("columns"))
             ignored = tuple(name for name in self.ignored if name not in columns)
@@ -120,6 +131,12 @@ class Setup:
             if not (columns := tuple(name for name in new.columns if name not in ignored)):
                 raise DataError(f"Without {wording.listing(ignored)} there is no feature left.")
             new = replace(new, columns=columns, ignored=ignored)
+        if "model" in changes:
+            new = new._adopting(changes.pop("model"), narrow=not chooses)
+        if chooses and new.model.as_is:
+            taken = new._taken() or self.columns
+            if set(taken) - set(new.columns) or set(new.columns) - {*taken, *self.columns}:
+                new = replace(new, model=new.model.refitted())  # it has lost or gained a column
         if "confirm" in changes:
             names = column_names(changes.pop("confirm"))
             new = replace(new, confirmed=_columns(self.data, names) if names else ())
@@ -141,18 +158,27 @@ class Setup:
             new = replace(new, text=replace(new.text, **text))
         if changes:
             new = replace(new, model=new.model.with_parameters(**changes))
-        if chosen is new.chosen_metric and callable(chosen):
+        same = chosen is new.chosen_metric and new.metric.source is not None
+        if same and new.model.probabilities == self.model.probabilities:
             return new
-        y, classes = self.data.target.y, len(self.data.target.classes)
-        if callable(chosen):  # it is tried out on a few training rows, which must hold every class
-            y = y[self.split.train]
-            y = np.append(y[:200], np.arange(classes) if classes else [y.min(), y.max()])
-        metric = find_metric(chosen, y, classes, new.model.probabilities)
-        if callable(chosen) and self.data.weights is not None and metric.source is not None:
-            _check_takes_weights(metric.source, metric.name)
+        metric = find_metric(chosen, self.data, self.split, new.model.probabilities)
+        metric = new.metric if metric == new.metric else metric
         if metric is new.metric and chosen is new.chosen_metric:
             return new
         return replace(new, metric=metric, chosen_metric=chosen)
+
+    def _adopting(self, given: Any, narrow: bool) -> "Setup":
+        """With this model; and, if ``narrow``, with the columns that a fit of the user's takes."""
+        data = self.data
+        every = tuple(name for name in data.table.frame.columns if name != data.target_column)
+        columns = Columns(self.columns, tuple(data.columns), every) if self.unseen else None
+        new = replace(self, model=as_model(given, data.target.task).adopted(columns))
+        return replace(new, columns=new._taken() or new.columns) if narrow else new
+
+    def _taken(self) -> tuple[Any, ...]:
+        """The usable columns that a fit of the user's takes."""
+        taken = self.model.fixed_columns if self.model.as_is else None
+        return tuple(name for name in self.data.usable if name in (taken or ()))
 
 
 def cached(
@@ -187,13 +213,6 @@ def _columns(data: Data, given: Any) -> tuple[Any, ...]:
     if not names:
         raise DataError("columns= is empty. Name at least one feature.")
     return tuple(name for name in data.usable if name in names)
-
-
-def _check_takes_weights(function: Any, name: str) -> None:
-    try:
-        inspect.signature(function).bind_partial(sample_weight=None)
-    except TypeError:
-        raise TypeError(f"With weights=, the metric {name!r} must take sample_weight=.") from None
 
 
 def _log_target(setup: Setup, value: Any) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from diagwidgets.diagnostics.advice import Remedies, try_remedies
+from diagwidgets.diagnostics.comparison import Comparison, compare
 from diagwidgets.diagnostics.curves.decomposition import Decomposition, decompose
 from diagwidgets.diagnostics.curves.learning_curve import LearningCurve, learning_curve
 from diagwidgets.diagnostics.curves.sweep import Sweep, sweep
@@ -21,10 +22,11 @@ from diagwidgets.diagnostics.predictions import Predictions
 from diagwidgets.diagnostics.remedies.improvement import Improvement
 from diagwidgets.diagnostics.remedies.measure import measured
 from diagwidgets.diagnostics.verdict.diagnosis import Diagnosis, diagnose
-from diagwidgets.evaluation.fit import Fit, fit, validation_error
+from diagwidgets.evaluation.fit import final_fit, validation_error
 from diagwidgets.evaluation.setup import Setup
 from diagwidgets.experiment.inputs import first_snapshot
 from diagwidgets.experiment.state import ExperimentState
+from diagwidgets.export.fit import Fit, fit
 from diagwidgets.progress import checkpoint, steps
 
 
@@ -38,12 +40,16 @@ class Experiment(ExperimentState):
     target : column name or array-like
         What to predict. A Dataset knows its own.
     model : model or scikit-learn-style estimator, optional
-        Default: linear or logistic regression.
+        Default: linear or logistic regression. One that is fitted is judged as it is if there is
+        a ``validation`` table, and is otherwise refitted.
+    validation, test : table or (X, y), optional
+        Rows of their own, in any form that ``data`` takes. With only ``test``, the validation rows
+        come from ``data``. Positions run through ``data``, then these two.
     task : {"regression", "binary", "multiclass"}, optional
         Inferred if not given.
     positive : label, optional
         The positive class. Default: 1 or True where there is one, else the rarer class.
-    metric : str or callable, optional
+    metric : str, callable or scikit-learn scorer, optional
         Default: "half_mse" or "log_loss".
     split : tuple of float, column name or array-like, default (0.6, 0.2, 0.2)
         Shares of training, validation and test rows; or each row's "train", "validation"
@@ -88,6 +94,8 @@ class Experiment(ExperimentState):
         target: Any = None,
         *,
         model: Any = None,
+        validation: Any = None,
+        test: Any = None,
         task: str | None = None,
         positive: Any = None,
         metric: Any = None,
@@ -109,8 +117,8 @@ class Experiment(ExperimentState):
         **settings: Any,
     ) -> None:
         fixed = {
-            "task": task, "positive": positive, "weights": weights, "split": split,
-            "groups": groups,
+            "validation": validation, "test": test, "task": task, "positive": positive,
+            "weights": weights, "split": split, "groups": groups,
             "order_by": order_by, "folds": folds, "ignore": ignore, "kinds": kinds, "seed": seed,
             "n_jobs": n_jobs, "sheet": sheet, "header": header, "decimal": decimal,
             "dayfirst": dayfirst, "encoding": encoding,
@@ -125,7 +133,8 @@ class Experiment(ExperimentState):
         Returns
         -------
         Fit
-            With ``predict(rows)``, ``classify(rows)`` and, if linear, ``coefficients``.
+            With ``predict(rows)``, ``classify(rows)`` at the current threshold and, if linear,
+            ``coefficients``. A pickle of it holds no row, unless the model itself keeps them.
 
         Examples
         --------
@@ -134,7 +143,59 @@ class Experiment(ExperimentState):
         >>> len(exp.fit().predict(dw.datasets.auto_mpg().frame.head(3)))
         3
         """
-        return fit(self.setup)
+        step = self.snapshot.history.now
+        return fit(step.setup, step.threshold)
+
+    def export(self, refit: bool = True) -> Any:
+        """Make a scikit-learn estimator that takes raw rows, and uses the current threshold.
+
+        It pickles, clones and cross-validates. It holds no row, unless the model itself keeps
+        them. As in scikit-learn, a pickle is for the same versions of the libraries.
+
+        Parameters
+        ----------
+        refit : bool, default True
+            Fit it anew on every row, the test rows too. False gives the fit that was judged.
+
+        Returns
+        -------
+        estimator
+            A fitted regressor or classifier.
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> penguins = dw.datasets.penguins().frame
+        >>> dw.Experiment(penguins, "species").export().predict(penguins.head(2)).tolist()
+        ['Adelie', 'Adelie']
+        """
+        from diagwidgets.export.estimators import export  # scikit-learn is slow to load
+
+        step = self.snapshot.history.now
+        return export(step.setup, step.threshold, refit)
+
+    def compare(self, models: Mapping[str, Any]) -> Comparison:
+        """Score other models against the current one, row by row on the validation rows.
+
+        Parameters
+        ----------
+        models : dict
+            A name for each model or estimator. None is adopted.
+
+        Returns
+        -------
+        Comparison
+            For each name, its ``value`` and its ``change`` from the current model's.
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> exp = dw.Experiment(dw.datasets.noisy_curve(300))
+        >>> exp.compare({"bent": dw.LinearRegression(knots=3)})["bent"].outcome
+        'better'
+        """
+        step = self.snapshot.history.now
+        return compare(step.setup, step.threshold, models)
 
     def learning_curve(
         self,
@@ -373,7 +434,7 @@ class Experiment(ExperimentState):
         1
         """
         step = self.snapshot.history.now
-        fit(step.setup)
+        final_fit(step.setup)
         leak(step.setup)
         checkpoint()  # cancelling the slow part leaves the test rows sealed
         look = step.setup, step.threshold, evaluate(step.setup, step.threshold)

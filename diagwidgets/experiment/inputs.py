@@ -6,9 +6,10 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+from diagwidgets.data.joining import join_tables
 from diagwidgets.data.roles import GROUPS, ORDER, SPLIT, TARGET, WEIGHTS, read_roles
-from diagwidgets.data.splitting.split import are_shares, make_split
-from diagwidgets.data.table import as_table, column_names
+from diagwidgets.data.splitting.split import are_shares
+from diagwidgets.data.table import column_names
 from diagwidgets.datasets import Dataset
 from diagwidgets.evaluation import matrices
 from diagwidgets.evaluation.cache import Cache
@@ -30,7 +31,9 @@ def first_snapshot(
     settings: Mapping[str, Any],
 ) -> ExperimentSnapshot:
     """``fixed`` holds the keywords that ``update`` cannot change, and ``settings`` the others."""
-    setup = _read(data, target, model, settings.get("columns"), **fixed).changed(**settings)
+    model = None if model is None else as_model(model)
+    setup = _read(data, target, model, settings.get("columns"), **fixed)
+    setup = setup.changed(model=model, **settings)
     matrices.check(setup)
     dataset, answer = setup.dataset, setup.data.target
     name = Path(data).name if isinstance(data, str | os.PathLike) else "Your data"
@@ -54,6 +57,8 @@ def _read(
     model: Any,
     columns: Any,
     *,
+    validation: Any,
+    test: Any,
     task: str | None,
     positive: Any,
     split: Any,
@@ -84,17 +89,29 @@ def _read(
         data, target = dataset.frame, dataset.target if target is None else target
         groups = False if groups is None and dataset.shuffled else groups
 
-    table, model = as_table(data, **reading), None if model is None else as_model(model)
+    validation, test = (t.frame if isinstance(t, Dataset) else t for t in (validation, test))
+    joined = join_tables(data, target, validation, test, ignored, reading)
+    table, target = joined.table, joined.target
     own = None if are_shares(split) else split
     roles = {TARGET: target, GROUPS: groups, ORDER: order_by, SPLIT: own, WEIGHTS: weights}
+    roles = joined.checked(roles, folds)
     classify = None if model is None else model.classifies
     features = [] if table.sparse is not None else column_names(columns)
     typed = read_roles(table, roles, ignored, kinds or {}, task, positive, classify, features)
-    parts = make_split(typed, split if own is None else table.per_row(own, SPLIT)[0], folds, seed)
+    given = split if own is None else table.per_row(own, SPLIT)[0]
+    parts = joined.split(typed, given, folds, seed, roles)
     cells = table.frame.size if table.sparse is None else 2 * table.sparse.nnz
     cache, model = Cache(max(CACHE_BYTES, 8 * cells)), as_model(model, typed.target.task)
     return Setup(
-        typed, parts, model, typed.usable, cache, seed=int(seed), n_jobs=n_jobs, dataset=dataset
+        typed,
+        parts,
+        model,
+        typed.usable,
+        cache,
+        seed=int(seed),
+        n_jobs=n_jobs,
+        dataset=dataset,
+        unseen=validation is not None,
     )
 
 

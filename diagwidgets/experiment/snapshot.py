@@ -128,9 +128,10 @@ class ExperimentSnapshot(Snapshot):
     def title(self) -> str:
         split, looks = self.setup.split, len(self.looks)
         seal = "" if not len(split.test) else f" (seen {looks}×)" if looks else " (sealed)"
-        data = self.setup.data
+        data, model = self.setup.data, self.setup.learner
         parts = f"{self.name} → {data.target.name}", self._task_text(), f"{split}{seal}"
-        return " · ".join(filter(None, (*parts, data.inferred)))
+        own = "your model as it is" if model.as_is else "your model refitted" * model.came_fitted
+        return " · ".join(filter(None, (*parts, data.inferred, own)))
 
     @property
     def notes(self) -> list[str]:
@@ -173,8 +174,7 @@ class ExperimentSnapshot(Snapshot):
             if new.metric != old.metric and "target_error" not in rest:
                 new = replace(new, target_error=None)  # it was in the old metric's units
         if threshold is None:
-            alike = new.default_threshold == old.default_threshold
-            threshold = self.threshold if alike else new.default_threshold
+            threshold = new.threshold_after(old, self.threshold)
         return replace(self, positive=positive, history=self.history.after(new, threshold, **step))
 
 

@@ -67,13 +67,8 @@ class Problem:
     def take(self, rows: Ints) -> "Problem":
         """Some of the rows, in the data's order, as a problem of their own."""
         rows = np.sort(rows)
-        part = replace(
-            self,
-            x=take_rows(self.x, rows),
-            y=self.y[rows],
-            weights=some(self.weights, rows),
-            groups=None if self.groups is None else self.groups[rows],
-        )
+        own = {"weights": some(self.weights, rows), "groups": some(self.groups, rows)}
+        part = replace(self, x=take_rows(self.x, rows), y=self.y[rows], **own)
         return Part(**vars(part)) if len(rows) < len(self.y) else part
 
     def part(self, i: int) -> Self:
@@ -106,6 +101,14 @@ class Scoring(NamedTuple):
     x: Matrix
     y: Array
     weights: Floats | None
+
+
+class Columns(NamedTuple):
+    """The columns of a table that a model which came fitted may have been trained on."""
+
+    used: tuple[Any, ...]  # the features in use
+    typed: tuple[Any, ...]  # with the IDs
+    every: tuple[Any, ...]  # all but the target
 
 
 class Subsets(NamedTuple):
@@ -152,6 +155,11 @@ class Fits(ABC):
     def coefficients(self) -> Floats | None:
         """fits × outputs × (1 + columns), intercept first, if the model is linear."""
         return None
+
+    @property
+    def caveat(self) -> str:
+        """A sentence on anything in the first fit that could mislead; usually ""."""
+        return ""
 
 
 class Model(ABC):
@@ -208,6 +216,11 @@ class Model(ABC):
         """Whether many subsets are best fitted in one call. If not, each is a job for joblib."""
         return True
 
+    @property
+    def is_outside(self) -> bool:
+        """Whether another library fits it, and so may refuse a subset."""
+        return False
+
     def curves_at_once(self, weights: int) -> int:
         """How many stops of the path to draw curves for in one call, at so many weights each."""
         return 1
@@ -218,6 +231,38 @@ class Model(ABC):
 
     def check(self, width: int, outputs: int) -> None:  # noqa: B027
         """Refuse a problem that is too large for this model."""
+
+    # If the user has fitted it already
+
+    @property
+    def came_fitted(self) -> bool:
+        """Whether it was fitted when the user passed it."""
+        return False
+
+    def adopted(self, columns: Columns | None) -> Self:
+        """The model on entering an Experiment. Without ``columns``, no row is sure to be new to it.
+
+        With them, the validation rows are a table of their own, so a fit of the user's is kept.
+        """
+        return self
+
+    def refitted(self) -> Self:
+        """The model without any fit of the user's."""
+        return self
+
+    @property
+    def as_is(self) -> bool:
+        """Whether it is judged by the user's own fit. ``fit`` still makes new ones, for curves."""
+        return False
+
+    def as_trained(self, problem: Problem) -> Fits | None:
+        """The user's own fit, to stand for ``fit_all``, if it is judged by that."""
+        return None
+
+    @property
+    def fixed_columns(self) -> tuple[Any, ...] | None:
+        """The columns that the user's own fit takes, in its order."""
+        return None
 
     # What it takes and gives
 
@@ -250,9 +295,8 @@ class Model(ABC):
         """Whether a classifier's scores are probabilities, as opposed to margins or votes."""
         return True
 
-    @property
-    def default_threshold(self) -> float:
-        """The score from which a row is positive, unless the user says otherwise."""
+    def default_threshold(self, classes: tuple[Any, ...]) -> float:
+        """The score from which a row is of the second class, unless the user says otherwise."""
         return 0.5
 
     @property
@@ -291,10 +335,22 @@ class Model(ABC):
         """Which end of a parameter, "high" or "low", is the simpler model, if that is known."""
         return self.knobs[name].simpler if name in self.knobs else None
 
+    def true_value(self, name: str, value: Any) -> Any:
+        """What a parameter's value stands for, as max_depth = −1 stands for ∞."""
+        return value
+
+    @property
+    def lam_remedies(self) -> dict[str, str]:
+        """The names of the remedies "lower λ" and "higher λ", in the parameter's own terms."""
+        label = self.label("lam")
+        ways = ("higher", "lower") if self.simpler_end("lam") == "low" else ("lower", "higher")
+        return {"lower λ": f"{ways[0]} {label}", "higher λ": f"{ways[1]} {label}"}
+
     def moves(self, size: Size) -> Iterator[Move]:
         """The remedies that change this model's own parameters."""
         yield self._polynomial_terms(size)
-        for name, fixes, way in (("lower λ", BIAS, 1), ("higher λ", VARIANCE, -1)):
+        looser, stricter = self.lam_remedies.values()
+        for name, fixes, way in ((looser, BIAS, 1), (stricter, VARIANCE, -1)):
             if self.simpler_end("lam") is None:
                 excuse = "say which parameter regularises, with dw.Estimator(param=, simpler=)"
                 yield Move(name, fixes, [], excuse)

@@ -1,15 +1,15 @@
 """Gradient-boosted trees, on scikit-learn's HistGradientBoosting."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from diagwidgets.arrays import Bools, Floats, Matrix
 from diagwidgets.data.encoding.features import Features
-from diagwidgets.models.model import Fits, Model, Problem, Scoring, Subsets
+from diagwidgets.models.model import Columns, Fits, Model, Problem, Scoring, Subsets
 from diagwidgets.models.solvers.boosting import Booster
 from diagwidgets.models.tuning import (
     BIAS,
@@ -107,6 +107,10 @@ class BoostedTrees(Model):
     def _written(self, base: str) -> str:
         own = ", ".join(f"{name}={getattr(self, name)!r}" for name in self.knobs)
         return f"BoostedTrees({own}{f', base={base}' if self.base else ''})"
+
+    def adopted(self, columns: Columns | None) -> Self:
+        """The base is always fitted anew."""
+        return replace(self, base=self.base.adopted(columns).refitted()) if self.base else self
 
     def fit(self, problem: Problem, subsets: Subsets, path: Sequence[int]) -> TreeFits:
         """Boost each subset for the most rounds that are asked for."""

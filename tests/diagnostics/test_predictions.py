@@ -113,3 +113,9 @@ def test_a_column_with_two_readings_still_describes_the_rows():
 def test_what_cannot_be_read_is_refused_with_its_cause(y, scores, keywords, cause):
     with pytest.raises(dw.DataError, match=cause):
         dw.Predictions(y, scores, **keywords)
+
+
+@pytest.mark.parametrize(("low", "high"), [(0, 1 + 2e-16), (-1e-17, 1), (0, 1 + 1.2e-7)])
+def test_probabilities_that_stray_by_rounding(low, high):
+    p = dw.Predictions([0, 0, 0, 1], [low, 0.1, 0.2, high])
+    assert (p.threshold, p.notes) == (0.5, ())

@@ -25,6 +25,31 @@ TRUTH = {"true": 1.0, "yes": 1.0, "y": 1.0, "t": 1.0, "1": 1.0, "1.0": 1.0}
 TRUTH |= {"false": 0.0, "no": 0.0, "n": 0.0, "f": 0.0, "0": 0.0, "0.0": 0.0}
 
 
+@dataclass(frozen=True)
+class Notation:
+    """What "1,234" or "01/02/2024" means in a column. A few new rows may not show that."""
+
+    decimal: str | None = None
+    dayfirst: bool | None = None
+
+    @classmethod
+    def of(cls, original: pd.Series, kind: str) -> "Notation":
+        """That of a column as it was given."""
+        if original.dtype.kind == "O" and kind == "number":
+            return cls(decimal="," if decimal_marks(original) == {","} else ".")
+        if original.dtype.kind == "O" and kind == "date":
+            return cls(dayfirst=orders.pop() if len(orders := day_orders(original)) == 1 else None)
+        return cls()
+
+    def applied(self, values: pd.Series) -> pd.Series:
+        """Text as numbers or dates, where the notation says how."""
+        if values.dtype.kind == "O" and self.decimal is not None:
+            return _numbers(values, self.decimal)
+        if values.dtype.kind == "O" and self.dayfirst is not None:
+            return _forced(parse_dates(values, dayfirst=self.dayfirst, force=True), values, "dates")
+        return values
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """One typed column.
@@ -43,18 +68,9 @@ class Column:
         """The rows at these positions."""
         return replace(self, values=self.values[rows])
 
-    def read(self, values: pd.Series, original: pd.Series) -> "Column":
-        """New rows of this column, in its kind and with its levels.
-
-        ``original`` is the column as it was given: it shows what "1,234" or "01/02/2024" means.
-        """
-        if values.dtype.kind == original.dtype.kind == "O":
-            if self.kind == "number":
-                values = _numbers(values, "," if decimal_marks(original) == {","} else ".")
-            elif self.kind == "date" and len(orders := day_orders(original)) == 1:
-                parsed = parse_dates(values, dayfirst=orders.pop(), force=True)
-                values = _forced(parsed, values, "dates")
-        new = type_column(values, self.kind)
+    def read(self, values: pd.Series, notation: Notation) -> "Column":
+        """New rows of this column, in its kind and with its levels."""
+        new = type_column(notation.applied(values), self.kind)
         if self.kind != "category":
             return new
         recode = np.append(find_labels(new.levels, self.levels), -1)

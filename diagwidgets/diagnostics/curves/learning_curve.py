@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from diagwidgets import wording
-from diagwidgets.arrays import Bools, Floats, Ints, ReadOnly
+from diagwidgets.arrays import Bools, Floats, Ints, ReadOnly, take_rows
 from diagwidgets.data.limits import check_size
 from diagwidgets.diagnostics.curves.forecast import Forecaster, Reach, quantiles
 from diagwidgets.diagnostics.phrases import beside
@@ -24,9 +24,10 @@ from diagwidgets.evaluation.trials import (
     count_jobs,
     jobs_of,
     run,
+    subset_scores,
     with_kept_fits,
 )
-from diagwidgets.models.model import Subsets
+from diagwidgets.models.model import FitError, Subsets
 from diagwidgets.models.tuning import checked_count
 from diagwidgets.progress import steps
 
@@ -49,6 +50,8 @@ class LearningCurve(ReadOnly):
         Each fit's metric on its own rows, and on the validation rows.
     unbounded : ndarray of shape (sizes, repeats)
         True for a fit with no optimum: separable classes at λ = 0.
+    note : str
+        Why the curve starts late, if your estimator cannot fit few rows; else "".
 
     Examples
     --------
@@ -64,6 +67,7 @@ class LearningCurve(ReadOnly):
     unbounded: Bools
     shuffled: bool = True
     previews: Floats | None = None  # the first repeat's scores at the points that a widget draws
+    note: str = ""
 
     def rows(self, i: int, r: int) -> Ints:
         """The rows that one fit was trained on.
@@ -165,17 +169,44 @@ class LearningCurve(ReadOnly):
             f"With {wording.count(int(self.sizes[-1]), 'training row')}, {self.setup.metric.label} "
             f"is {wording.number(train)} on them and {wording.number(held)} on validation rows"
             f"{beside(self.setup, held)}, as the median of "
-            f"{wording.count(self.train.shape[1], 'repeat')}.{warning}"
+            f"{wording.count(self.train.shape[1], 'repeat')}.{warning}{self.setup.refit_note}"
+            f"{self.note and f' {self.note}'}"
         )
 
 
 def default_sizes(setup: Setup) -> tuple[int, ...]:
-    """Evenly spaced on a log scale, up to the whole training split."""
+    """Evenly spaced on a log scale, from where the model can fit to the whole training split."""
+    return _spaced(setup, _start(setup)[0])
+
+
+def _spaced(setup: Setup, least: int) -> tuple[int, ...]:
     most = min(len(fold.train) for fold in setup.split.folds)
     classes = len(setup.data.target.classes)
-    least, count = setup.model.curve_sizes(most, classes)
-    least = min(least, max(most // 3, 2, classes), most)
+    usual, count = setup.model.curve_sizes(most, classes)
+    least = max(least, min(usual, max(most // 3, 2, classes), most))
     return tuple(np.unique(np.geomspace(least, most, count).round()).astype(int).tolist())
+
+
+@cached(Setup.fit_key)
+def _start(setup: Setup) -> tuple[int, str]:
+    """The first of the usual sizes that the model can fit; and why it is late, if it is."""
+    if not setup.model.is_outside:
+        return 0, ""
+    why, folds = "", len(setup.split.folds)
+    *smaller, most = _spaced(setup, 0)
+    repeats = -(-default_repeats(setup) // folds)
+    for size in steps(smaller, "Learning curve"):
+        try:
+            for fold in range(folds):
+                made, subsets = design(setup, fold), subset_orders(setup, fold, repeats)
+                subset_scores(
+                    setup, made.problem, Subsets(subsets, [size]), take_rows(made.x, slice(1))
+                )
+        except FitError as error:
+            why = str(error)
+        else:
+            return size, why
+    return most, why
 
 
 def default_repeats(setup: Setup) -> int:
@@ -244,6 +275,11 @@ def _together(
     found = _curves(
         setup, others, chosen, repeats, validation == "matched", bool(shuffle), previews
     )
+    least, why = _start(setup) if sizes is None else (0, "")
+    if why:
+        found = [
+            replace(curve, note=f"The curve starts at {least:,} rows: {why}") for curve in found
+        ]
     return [
         curve if curve.setup == own else replace(curve, setup=own)  # the path or target differs
         for curve, own in zip(found, setups, strict=True)

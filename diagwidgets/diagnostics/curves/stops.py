@@ -1,5 +1,6 @@
 """The values of a setting that a slider, a list or the report offers."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,8 +9,10 @@ from diagwidgets.evaluation.setup import Setup
 
 
 def stops(setup: Setup, name: str) -> tuple[Any, ...]:
-    """The model's own grid for one of its knobs, and the current value."""
-    return with_stop(setup.model.stops(name, size_of(setup)), setup.model.parameters()[name])
+    """The model's own grid for one of its knobs, and the current value. "No limit" is last."""
+    model = setup.model
+    every = with_stop(model.stops(name, size_of(setup)), model.parameters()[name])
+    return tuple(sorted(every, key=lambda value: model.true_value(name, value) == math.inf))
 
 
 def with_stop(values: Sequence[Any], value: Any) -> tuple[Any, ...]:

@@ -116,6 +116,7 @@ class Sweep(ReadOnly):
         )
         if self.simplest_cell != self.best_cell:
             text += f" The simplest within that noise: {describe(self.simplest)}."
+        text += self.setup.refit_note
         return f"{text} {UNBOUNDED}" if self.unbounded.any() else text
 
 
@@ -128,7 +129,7 @@ def simpler_end(setup: Setup, name: str) -> str | None:
 
 def complexity(setup: Setup, name: str, values: tuple[Any, ...]) -> Floats:
     """A number per value that is lower for a simpler model; all 0 if that is unknown."""
-    return flexibility(values, simpler_end(setup, name))
+    return flexibility([setup.model.true_value(name, v) for v in values], simpler_end(setup, name))
 
 
 def sweep(setup: Setup, grid: Mapping[str, Any], previews: bool = False) -> Sweep:

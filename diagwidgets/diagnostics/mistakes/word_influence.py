@@ -8,8 +8,8 @@ import pandas as pd
 
 from diagwidgets.arrays import Floats, Ints
 from diagwidgets.data.encoding.text import TOKEN
-from diagwidgets.evaluation.fit import fit
 from diagwidgets.evaluation.setup import Setup
+from diagwidgets.export.fit import fit
 
 LENGTH = 1200  # characters of a text that are examined
 _TRIED = 60  # distinct words of each text

@@ -8,7 +8,7 @@ import numpy as np
 
 from diagwidgets.arrays import Bools, Floats, Matrix
 from diagwidgets.models.combined.wrapper import Wrapper
-from diagwidgets.models.model import Fits, Model, Problem, Subsets
+from diagwidgets.models.model import Columns, Fits, Model, Problem, Subsets
 from diagwidgets.models.sklearn.estimator import adapted
 
 
@@ -78,6 +78,16 @@ class Average(Wrapper):
     def with_parameters(self, **changes: Any) -> Self:
         """A copy whose first model has these parameters."""
         return type(self)(self.lead.with_parameters(**changes), *self.models[1:])
+
+    def adopted(self, columns: Columns | None) -> Self:
+        return type(self)(*(model.adopted(columns) for model in self.models))
+
+    def refitted(self) -> Self:
+        return type(self)(*(model.refitted() for model in self.models))
+
+    @property
+    def as_is(self) -> bool:
+        return any(model.as_is for model in self.models)
 
     def fit(self, problem: Problem, subsets: Subsets, path: Sequence[Any]) -> AverageFits:
         """Fit the first model along the path, and the others as they are."""

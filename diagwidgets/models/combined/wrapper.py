@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from diagwidgets.data.encoding.features import Features
-from diagwidgets.models.model import Model, Problem
+from diagwidgets.models.model import Columns, Model, Problem
 from diagwidgets.models.sklearn.estimator import adapted
 from diagwidgets.models.tuning import Knob, Move, Options, Size
 
@@ -57,6 +57,17 @@ class Wrapper(Model):
     def simpler_end(self, name: str) -> str | None:
         return self.lead.simpler_end(name)
 
+    def true_value(self, name: str, value: Any) -> Any:
+        return self.lead.true_value(name, value)
+
+    @property
+    def is_outside(self) -> bool:
+        return any(model.is_outside for model in (self.lead, *self.parts))
+
+    @property
+    def came_fitted(self) -> bool:
+        return any(model.came_fitted for model in (self.lead, *self.parts))
+
     def moves(self, size: Size) -> Iterator[Move]:
         return self.lead.moves(size)
 
@@ -88,6 +99,17 @@ class Around(Wrapper):
     def with_parameters(self, **changes: Any) -> Self:
         """A copy whose inner model has these parameters."""
         return replace(self, model=self.model.with_parameters(**changes))
+
+    def adopted(self, columns: Columns | None) -> Self:
+        """The inner model is always fitted anew, so a fit of the user's is not kept."""
+        return replace(self, model=self.model.adopted(columns).refitted())
+
+    def refitted(self) -> Self:
+        return replace(self, model=self.model.refitted())
+
+    @property
+    def fixed_columns(self) -> tuple[Any, ...] | None:
+        return self.model.fixed_columns
 
     def is_quick(self, problem: Problem) -> bool:
         return self.model.is_quick(problem)

@@ -1,9 +1,13 @@
 """What is known of other libraries' parameters: which to tune, over what, and to what end."""
 
+import math
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+
+from diagwidgets.models.sklearn.inspection import owner_of, params_of
+from diagwidgets.models.sklearn.libraries import library_of, name_in_use, synonyms, unstated
 
 _DECADES = tuple(float(f"{digit}e{power}") for power in range(-3, 3) for digit in (1, 3))
 # The parameters that are found without help, most telling first.
@@ -11,6 +15,7 @@ _KNOWN = {
     "C": ((*_DECADES, 1e3), "low"),
     "alpha": ((1e-4, 3e-4, *_DECADES, 1e3), "high"),
     "n_neighbors": ((1, 2, 3, 5, 8, 12, 20), "high"),
+    "depth": ((1, 2, 3, 4, 6, 8), "low"),  # CatBoost's trees are full, so each level doubles them
     "max_depth": ((1, 2, 3, 4, 6, 8, 12, 20), "low"),
     "max_leaf_nodes": ((2, 4, 8, 16, 32, 64, 128), "low"),
     "min_samples_leaf": ((1, 2, 5, 10, 20, 50, 100), "high"),
@@ -20,11 +25,37 @@ _KNOWN = {
     "gamma": (_DECADES[:9], "low"),
     "degree": ((1, 2, 3, 4, 5), "low"),
 }
+# Those that a slider drives only when it is told to, and what is known of each.
+_OTHERS: dict[str, tuple[tuple[Any, ...] | None, str]] = {
+    **dict.fromkeys(("num_leaves", "max_leaves"), _KNOWN["max_leaf_nodes"]),
+    **dict.fromkeys(("l2_leaf_reg", "reg_alpha"), _KNOWN["reg_lambda"]),
+    **dict.fromkeys(
+        ("min_child_samples", "min_data_in_leaf", "min_child_weight"), _KNOWN["min_samples_leaf"]
+    ),
+}
+_LIMITS = ("max_depth", "max_leaves", "max_leaf_nodes")  # None, 0 or −1 lifts each of them
 
 
-def known_knob(name: str) -> tuple[tuple[Any, ...] | None, str | None]:
+def known_knob(estimator: Any, name: str) -> tuple[tuple[Any, ...] | None, str | None]:
     """The values worth trying and the simpler end, each None for a parameter that is not known."""
-    return _KNOWN.get(name.rsplit("__")[-1], (None, None))
+    owner = owner_of(estimator, name)
+    last = name_in_use(owner, name.rsplit("__")[-1])
+    if library_of(owner) == "xgboost" and last == "gamma":  # the least gain of a split
+        return _KNOWN["reg_lambda"]
+    if library_of(owner) == "catboost" and last == "max_depth":
+        return _KNOWN["depth"]
+    if name == boosting_rounds(estimator):
+        return None, "low"
+    return (_OTHERS | _KNOWN).get(last, (None, None))
+
+
+def true_value(estimator: Any, name: str, value: Any) -> Any:
+    """What a value stands for: the library's default for None, and ∞ for "no limit"."""
+    owner, last = owner_of(estimator, name), name.rsplit("__")[-1]
+    if value is None and library_of(owner):
+        value = unstated(type(owner)()).get(last)
+    lifted = value is None or (isinstance(value, Real) and float(value) <= 0)
+    return math.inf if last in _LIMITS and lifted else value
 
 
 def find_param(params: dict[str, Any]) -> str | None:
@@ -51,6 +82,9 @@ def searched(params: dict[str, Any]) -> set[str]:
             step = name.rpartition("param_")[0]
             grids = [given] if isinstance(given, dict) else given
             found |= {f"{step}estimator__{key}" for grid in grids for key in grid}
+    for name in list(found):  # to search over one name of a parameter is to search over all
+        step, mark, last = name.rpartition("__")
+        found |= {step + mark + other for other in synonyms(last)}
     return found
 
 
@@ -68,15 +102,18 @@ def for_unseen_levels(params: dict[str, Any]) -> dict[str, Any]:
     return found
 
 
-def boosting_rounds(params: dict[str, Any]) -> str | None:
-    """The parameter that counts a boosted model's rounds: it goes with a numeric learning rate."""
+def boosting_rounds(estimator: Any) -> str | None:
+    """The parameter that counts a boosted model's rounds: it goes with a learning rate."""
+    params = params_of(estimator)
     taken = searched(params)
     for name in reversed(params):
         step, mark, last = name.rpartition("__")
-        counts = last in ("n_estimators", "max_iter") and isinstance(params[name], Integral)
-        boosts = isinstance(params.get(f"{step}{mark}learning_rate"), Real)
-        if counts and boosts and name not in taken:
-            return name
+        if last not in ("n_estimators", "max_iter") or not isinstance(params[name], Integral):
+            continue
+        owner = owner_of(estimator, name)
+        boosts = library_of(owner) or isinstance(params.get(f"{step}{mark}learning_rate"), Real)
+        if boosts and (own := step + mark + name_in_use(owner, last)) not in taken:
+            return own
     return None
 
 

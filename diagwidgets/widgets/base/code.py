@@ -39,6 +39,7 @@ def experiment_code(snapshot: ExperimentSnapshot) -> str:
     parts.append(f"model={setup.model.as_code()}")
     parts += ["log_target=True"] * setup.log_target
     if setup.chosen_metric is not None:
+        own = None if isinstance(setup.chosen_metric, str) else own
         parts.append(f"metric={Variable(own, 'metric') if own else repr(setup.metric.name)}")
     if setup.columns != setup.data.usable:
         parts.append(f"columns={plain(list(setup.columns))!r}")

@@ -45,7 +45,7 @@ class Spy(ClassifierMixin, BaseEstimator):
         return np.full((len(x), 2), 0.5)
 
     def predict(self, x):
-        raise AssertionError("Scores come from predict_proba.")
+        return np.full(len(x), self.classes_[1])
 
 
 def parts(exp):

@@ -61,8 +61,8 @@ def test_the_classic_cure_comes_first_of_the_six_and_applies_in_one_call(
 ):
     exp = dw.Experiment(*table(rows, width), **settings)
     before, found = exp.predictions().loss.mean() / 2, exp.try_remedies()
-    cure = next(remedy for remedy in found if remedy.name in CLASSIC)
-    assert (cure.name, cure.outcome, cure.predicted) == (best, "helps", True)
+    cure = next(remedy for remedy in found if remedy in map(found.__getitem__, CLASSIC))
+    assert (cure, cure.outcome, cure.predicted) == (found[best], "helps", True)
     cure.apply()
     assert exp.predictions().loss.mean() / 2 - before == pytest.approx(cure.change.value)
 
