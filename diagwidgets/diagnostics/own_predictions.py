@@ -13,6 +13,7 @@ from diagwidgets.data.target import read_target
 from diagwidgets.evaluation.forms import Form
 from diagwidgets.models import as_model
 from diagwidgets.models.model import Columns, Problem
+from diagwidgets.models.sklearn.trained import vouched
 
 
 def own_predictions(
@@ -21,7 +22,7 @@ def own_predictions(
     """The arguments of a Predictions; the model's own threshold; and any caveat."""
     if unknown := options.keys() - {"weights", "groups"}:
         raise TypeError(f"from_model takes weights= and groups=, not {wording.listing(unknown)}.")
-    table, model = as_table(rows), as_model(given)
+    table, model = as_table(rows), as_model(vouched(given))
     roles = {"target": target} | {k: v for k, v in options.items() if v is not None}
     found = {role: table.per_row(value, role) for role, value in roles.items()}
     truth, target_column = found.pop("target")

@@ -1,6 +1,7 @@
 """The whole loop, slow work, and accessibility."""
 
 import os
+import pickle
 import signal
 
 import pytest
@@ -65,6 +66,12 @@ def test_from_an_upload_to_the_test_score(lab, tmp_path):
     with lab.page.expect_download() as saved:
         bench.get_by_role("button", name="Download the report").click()
     assert "Test log loss is" in saved.value.path().read_text("utf-8")
+    with lab.page.expect_download() as saved:
+        bench.get_by_role("button", name="Download the model").click()
+    model = pickle.loads(saved.value.path().read_bytes())
+    assert saved.value.suggested_filename.endswith(" model.pkl")
+    assert (model.threshold, model.fit_.rows) == (0.4, len(rings))
+    assert len(model.predict(rings)) == len(rings)
     go("Data", "2 columns in use")
     bench.get_by_text("Change the file").click()
     bench.get_by_label("Target").select_option(rings.columns[0])

@@ -168,3 +168,12 @@ def test_from_model_on_rows_that_lack_a_class():
     assert found.weights.tolist() == rows.year.tolist()
     with pytest.raises(ValueError, match="not fitted"):
         dw.Predictions.from_model(LogisticRegression(), rows, "species")
+
+
+def test_from_model_needs_only_predict():
+    class Rule:
+        def predict(self, rows):
+            return np.where(rows["a"] > 56, "churn", "stay")
+
+    found = dw.Predictions.from_model(Rule(), TEST, "y")
+    assert found.wrong.tolist() == (Rule().predict(TEST) != TEST.y).tolist()

@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.exceptions import NotFittedError
@@ -118,6 +119,14 @@ def test_cross_validation_in_the_users_labels(labels, model):
     method = "predict_proba" if hasattr(model, "predict_proba") else "decision_function"
     ours, expected = (cross_val_predict(m, x, y, cv=cv, method=method) for m in (exported, theirs))
     np.testing.assert_allclose(ours, expected, atol=1e-3)
+
+
+def test_a_sparse_matrix_cross_validates():
+    frame = dw.datasets.shapes(n=120).frame
+    x, y = csr_array(frame.drop(columns="label").to_numpy()), frame.label.to_numpy()
+    exported = dw.Experiment(x, y, model=LogisticRegression()).export()
+    expected = cross_val_score(LogisticRegression(), x, y, scoring="neg_log_loss")
+    np.testing.assert_allclose(cross_val_score(exported, x, y, scoring="neg_log_loss"), expected)
 
 
 def test_a_pickle_opens_in_a_fresh_process(tmp_path):

@@ -207,6 +207,12 @@ class Estimator(Model):
         )
         return {"lam": Knob(self.param, grid, self.simpler or simpler)}
 
+    def stops(self, name: str, size: Size) -> tuple[Any, ...]:
+        """No more neighbours than a fold is sure to have."""
+        values = super().stops(name, size)
+        counts_rows = str(self.param).endswith("n_neighbors") and self.values is None
+        return tuple(v for v in values if v <= size.rows / 2) if counts_rows else values
+
     def simpler_end(self, name: str) -> str | None:
         """Which end of any parameter is the simpler model, if that is known."""
         if name in ("lam", self.param):

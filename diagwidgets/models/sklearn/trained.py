@@ -6,11 +6,41 @@ from typing import Any, Self
 
 from diagwidgets import wording
 from diagwidgets.data.errors import DataError
-from diagwidgets.models.model import Columns, Problem
+from diagwidgets.models.model import Columns, Model, Problem
 from diagwidgets.models.sklearn.fitted import Fitted
 from diagwidgets.models.sklearn.inputs import Inputs, Unnamed
 from diagwidgets.models.sklearn.inspection import chain, holds_frozen, is_frozen
-from diagwidgets.models.sklearn.scoring import ScoreRule
+from diagwidgets.models.sklearn.scoring import MARGINS, PROBABILITIES, VOTES, ScoreRule
+
+
+class Predictor:
+    """An object that is vouched to be fitted, though it follows no convention that would say so."""
+
+    def __init__(self, inner: Any) -> None:
+        if not hasattr(inner, "predict"):
+            raise TypeError(f"A model needs a predict method; got {inner!r}.")
+        self.name = type(inner).__name__
+        for name in (PROBABILITIES, MARGINS, VOTES, "classes_", "feature_names_in_"):
+            if hasattr(inner, name):
+                setattr(self, name, getattr(inner, name))
+
+    def fit(self, x: Any, y: Any) -> None:
+        """It can only predict."""
+        raise TypeError(f"{self.name} cannot be refitted.")
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def vouched(given: Any) -> Any:
+    """An estimator as it is, since it can tell whether it is fitted; else a ``Predictor``."""
+    return given if hasattr(given, "get_params") or isinstance(given, Model) else Predictor(given)
 
 
 @dataclass(frozen=True, eq=False)

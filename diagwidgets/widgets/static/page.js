@@ -112,7 +112,7 @@ function render({ model, el }) {
     const { kernel } = model.widget_manager;
     if (interrupt !== undefined && kernel?.status === "busy") return void kernel.interrupt();
     if (copies !== undefined) copying = String(Math.random());
-    downloading ||= act === "report";
+    downloading ||= act === "report" || act === "export";
     if (act) send(act, copies === undefined ? key : copying, value);
   });
   el.addEventListener("change", ({ target }) => {
@@ -155,7 +155,7 @@ function render({ model, el }) {
 
   function save(name, content) {
     downloading = false;
-    const href = URL.createObjectURL(new Blob([content], { type: "text/html" }));
+    const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
     Object.assign(document.createElement("a"), { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }

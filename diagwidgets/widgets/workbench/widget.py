@@ -1,5 +1,6 @@
 """The Workbench's traits and commands, and the widgets in its tabs."""
 
+import pickle
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -40,8 +41,8 @@ class Workbench(Widget):
     """Data, the four widgets, remedies, a history and the test set, in tabs.
 
     With no arguments, it offers an upload box. Its controls are named after the tabs, and
-    "apply", "improve", "back", "evaluate", "report", "column", "model", "text" and, for a file
-    from the box, "upload" and "kind".
+    "apply", "improve", "back", "evaluate", "report", "export", "column", "model", "text" and,
+    for a file from the box, "upload" and "kind".
 
     Parameters
     ----------
@@ -72,7 +73,7 @@ class Workbench(Widget):
     """
 
     ACTIONS = (
-        *(*TABS, "apply", "improve", "back", "evaluate", "report"),
+        *(*TABS, "apply", "improve", "back", "evaluate", "report", "export"),
         *("column", "model", "text", "upload", "kind"),
     )
     INSTANT = (*Widget.INSTANT, "tab")
@@ -287,6 +288,11 @@ class Workbench(Widget):
             page = self._store.report(Path(folder) / "report.html").read_bytes()
         checkpoint()
         self._renderer.panels["sheet"].download(f"{Path(self._store.name).stem} report.html", page)
+
+    def _on_export(self, *_: Any) -> None:
+        model = pickle.dumps(self._store.export())
+        checkpoint()
+        self._renderer.panels["sheet"].download(f"{Path(self._store.name).stem} model.pkl", model)
 
     def _on_apply(self, name: str, shown: str | None) -> None:
         """Only from the list for the current step: a second click on an older one does nothing."""

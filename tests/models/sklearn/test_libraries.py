@@ -72,6 +72,11 @@ def test_a_curve_starts_where_the_model_can_fit(model, least, tmp_path):
     explorer.close()
 
 
+def test_no_slider_offers_more_neighbours_than_there_are_rows():
+    setup = dw.Experiment(X[:30], VALUE[:30], model=KNeighborsRegressor(3)).setup
+    assert stops(setup, "lam") == (1, 2, 3, 5, 8)
+
+
 def test_too_few_rows_to_hold_any_out_are_inconclusive():
     exp = dw.Experiment(X[:60], YES[:60], model=KNeighborsClassifier(25))
     assert exp.diagnose().verdict == "inconclusive"
