@@ -140,11 +140,15 @@ def _(result: Importance) -> Chart:
 
 @chart_of.register
 def _(result: Drift) -> Chart:
-    if result.over_time:
-        return findings.error_over_time(result)
+    return drift_charts(result)[0]
+
+
+def drift_charts(result: Drift) -> list[Chart]:
+    """For ordered rows, the error over time; then how far each column has moved."""
     shifts = list(result.columns.items())[:_MOST_BARS]
     rows = [(str(n), s.distance, "validation" if s.moved else "muted") for n, s in shifts]
-    return _bars("Drift" if result.moved else "No column has moved", "distance, 0 to 1", rows)
+    bars = _bars("Drift" if result.moved else "No column has moved", "distance, 0 to 1", rows)
+    return [findings.error_over_time(result), bars] if result.over_time else [bars]
 
 
 @chart_of.register

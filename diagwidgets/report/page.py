@@ -11,7 +11,7 @@ from markupsafe import Markup
 from diagwidgets.charts import thresholds
 from diagwidgets.charts.chart import Chart
 from diagwidgets.charts.learning_curves import learning_curve_chart
-from diagwidgets.charts.results import class_confusion
+from diagwidgets.charts.results import class_confusion, drift_charts
 from diagwidgets.charts.still import png
 from diagwidgets.charts.sweeps import sweep_chart
 from diagwidgets.diagnostics.advice import try_remedies
@@ -19,6 +19,7 @@ from diagwidgets.diagnostics.curves.learning_curve import learning_curve
 from diagwidgets.diagnostics.curves.stops import stops
 from diagwidgets.diagnostics.curves.sweep import sweep
 from diagwidgets.diagnostics.final_score import Evaluation
+from diagwidgets.diagnostics.findings.drift import drift
 from diagwidgets.diagnostics.mistakes.tally import tally
 from diagwidgets.diagnostics.predictions import Predictions
 from diagwidgets.diagnostics.verdict.diagnosis import diagnose
@@ -59,6 +60,7 @@ def write_report(contents: Contents, path: str | os.PathLike[str]) -> Path:
         curve=curve,
         swept=swept,
         curves=_picture(charts),
+        over_time=_picture(drift_charts(drift(setup))) if diagnosis.mismatch else None,
         threshold=_threshold(p) if p.task == "binary" else None,
         confusion=class_confusion(p)[0] if p.task == "multiclass" else None,
         slices=p.slices(),

@@ -130,7 +130,7 @@ def diagnose(setup: Setup) -> Diagnosis:
     metric, target, judged = setup.metric, setup.target_error, for_judging(setup)
     panel, evidence, no_signal = panel_reference(judged), gather(judged), _no_signal(judged)
     every = not setup.has_text and setup.learner.is_quick(design(setup, 0).problem)
-    found = findings(setup, evidence)
+    found = findings_on(setup)
     decided = bool(found) and found[0].decisive
     remedies = () if decided else measured(setup) if every else from_the_panel(setup)
     verdict = evidence.verdict if evidence else "inconclusive"
@@ -169,6 +169,12 @@ def diagnose(setup: Setup) -> Diagnosis:
         worse = f"This model does worse than a constant ({wording.number(made.baseline)})."
         made = replace(made, reason=f"{made.reason} {worse}")
     return made
+
+
+@cached(Setup.score_key)
+def findings_on(setup: Setup) -> tuple[Finding, ...]:
+    """What is wrong with the data, worst first, without trying the remedies."""
+    return findings(setup, gather(for_judging(setup)))
 
 
 def gather(setup: Setup) -> Evidence | None:

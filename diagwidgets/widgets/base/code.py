@@ -43,6 +43,8 @@ def experiment_code(snapshot: ExperimentSnapshot) -> str:
         parts.append(f"metric={Variable(own, 'metric') if own else repr(setup.metric.name)}")
     if setup.columns != setup.data.usable:
         parts.append(f"columns={plain(list(setup.columns))!r}")
+    if setup.confirmed:
+        parts.append(f"confirm={plain(list(setup.confirmed))!r}")
     if setup.target_error is not None:
         parts.append(f"target_error={setup.target_error!r}")
     if setup.has_text and not setup.raw:

@@ -15,10 +15,13 @@ from typing import Any, ClassVar
 
 import ipywidgets
 
+from diagwidgets.evaluation.setup import Setup
+from diagwidgets.experiment.snapshot import ExperimentSnapshot
 from diagwidgets.html.render import render
 from diagwidgets.progress import Cancelled
 from diagwidgets.widgets.base.display.renderer import Renderer
 from diagwidgets.widgets.base.display.status import COMMAND, DRAWING, OUTDATED, REFUSAL, Status
+from diagwidgets.widgets.base.findings import Searched, with_findings
 from diagwidgets.widgets.base.view import Memo, Options, View
 from diagwidgets.widgets.base.worker import Inline, Threads, Worker
 
@@ -36,6 +39,7 @@ class Loop(ipywidgets.VBox):  # type: ignore[misc]
     _view: View | None = None  # the one on screen
     _policy: Mapping[str, str]  # the controls that are "hidden" or "locked"
     _failures: list[Exception] | None = None  # of drawing, while ``_loudly`` listens
+    _searched: Searched | None = None  # the latest search for findings
     _open = _paused = _seen = _cancelled = False
     _watched = False  # whether it is on the screen, or will be if it is slow
 
@@ -100,12 +104,28 @@ class Loop(ipywidgets.VBox):  # type: ignore[misc]
 
     def _build(self, saving: bool = False, draft: bool = False) -> View:
         snapshot, options, memo = self._snapshot, self._options(saving, draft), self._memo()
+        setup, searched = self._setup(snapshot), self._searched
+        options.searched = setup is not None and searched is not None and searched.covers(setup)
         view = self._build_view(snapshot, options, memo)
+        if setup is not None:
+            view = with_findings(view, setup, options, searched)
         if snapshot is None:
             return view
         asked = options.code_request
         source = (asked, self._source(snapshot, options)) if asked else None
         return replace(view, header=(snapshot.title, snapshot.notes), source=source, memo=memo)
+
+    @staticmethod
+    def _setup(snapshot: Any) -> Setup | None:
+        return snapshot.setup if isinstance(snapshot, ExperimentSnapshot) else None
+
+    def _search(self) -> bool:
+        """Look for every finding, unless that is done or not wanted. True if it has looked."""
+        setup, last = self._setup(self._snapshot), self._searched
+        if setup is None or not self._value("answers") or (last and last.covers(setup)):
+            return False
+        self._searched = Searched.of(setup)
+        return True
 
     # Commands
 
@@ -194,12 +214,14 @@ class Loop(ipywidgets.VBox):  # type: ignore[misc]
                 self._after_showing()
 
     def _fill_in(self) -> None:
-        """Once somebody is looking, compute the remaining frames in the background."""
+        """Once somebody is looking, compute the findings and other frames in the background."""
         if not self._seen or self._paused or (view := self._view) is None or view.draft:
             return
 
         def job(ticket: int) -> None:
             try:
+                if view.most_findings and not view.diagnosed and self._search():
+                    self._show(ticket, self._build())
                 self._make_more_frames(view, lambda: self._show(ticket, self._build()))
             except Exception:  # the stop that fails will say why if the user goes there
                 return
@@ -257,6 +279,12 @@ class Loop(ipywidgets.VBox):  # type: ignore[misc]
             if self._view is not None and not self._view.draft:
                 message += " What you see is for the earlier settings."
             self._status.say(OUTDATED, render("parts.banner", message, retry=True, alarm=False))
+
+    def _on_finding(self, label: str, text: str) -> None:
+        """A click on a finding that has gone since does nothing."""
+        for finding in () if self._view is None else self._view.findings:
+            if finding.text == text:
+                self._store.change(finding.fixes[label], reason=finding.kind)
 
     def _on_retry(self, *_: Any) -> None:
         self._refresh()

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from diagwidgets.arrays import Floats
 from diagwidgets.charts.chart import Chart, Grid, Mark
+from diagwidgets.diagnostics.findings.finding import Finding
 from diagwidgets.widgets.base.controls import Control
 
 T = TypeVar("T")
@@ -62,7 +63,8 @@ class Options(SimpleNamespace):
 
     It also has ``policy``, the controls that are hidden or locked; ``saving``, which is true
     for a page that will have no kernel; and ``draft``, which is true if somebody is waiting to see
-    whatever is quick to compute.
+    whatever is quick to compute. While a view is built, ``searched`` says whether the background
+    search for findings is over, so that there is time for other slow parts.
     """
 
 
@@ -105,6 +107,9 @@ class View:
     header: tuple[str, Sequence[str]] | None = None  # the title and the notes, once there is data
     source: tuple[str, str] | None = None  # which click on "Copy as code" it answers, and the code
     draft: bool = False  # whether a slow part was left out, as ``options.draft`` allows
+    diagnosed: bool = False  # whether it took a verdict, so that every finding is at hand
+    most_findings: int = 1  # to show above it
+    findings: Sequence[Finding] = ()  # those that are shown
     memo: Memo = field(default_factory=Memo)
 
     @property

@@ -44,7 +44,7 @@ class Widget(Loop):
         **settings: Any,
     ) -> None:
         options = self._public_options()
-        names = [*self.trait_names(shared=True), *options, *self.ACTIONS, "code"]
+        names = [*self.trait_names(shared=True), *options, *self.ACTIONS, "code", "finding"]
         self._policy = read_policy(controls, [n for n in names if n not in ("answers", "tags")])
         own = {name: settings.pop(name) for name in (*options, "layout") if name in settings}
         self._store = self._find_store(data, target, settings)
@@ -93,6 +93,7 @@ class Widget(Loop):
     @property
     def summary(self) -> str:
         """What the widget says, in one line."""
+        self._in_front()._search()
         return self._in_front()._build().summary
 
     def as_code(self) -> str:
@@ -142,6 +143,7 @@ class Widget(Loop):
         """
         widgets = self._exported()
         for widget in widgets:
+            widget._search()
             widget._show(widget._drawing.cancel(), widget._build(saving=True), repaint=True)
         return write_page(widgets, self._snapshot.title, path)
 

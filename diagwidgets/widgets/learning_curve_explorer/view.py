@@ -42,7 +42,7 @@ def explorer_view(snapshot: ExperimentSnapshot, options: Options, memo: Memo) ->
     panels = dict.fromkeys(("headline", "fit", "curve", SCRUBBER))
     controls, at = [*knob_controls(setup, family.knob), pin], (i, j)[: len(frames.tracks)]
     more = _more(curve, options)
-    return View((verdict, numbers), panels, frames, at, controls, more, draft=draft)
+    return View((verdict, numbers), panels, frames, at, controls, more, draft=draft, diagnosed=True)
 
 
 def _family(setup: Setup, plan: Plan, options: Options, memo: Memo) -> CurveFamily:

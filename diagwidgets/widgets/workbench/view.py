@@ -8,6 +8,9 @@ import pandas as pd
 from diagwidgets.charts.results import chart_of
 from diagwidgets.data.columns.kinds import KINDS
 from diagwidgets.diagnostics.advice import try_remedies
+from diagwidgets.diagnostics.findings.drift import drift
+from diagwidgets.diagnostics.findings.finding import TITLES
+from diagwidgets.diagnostics.findings.importance import importance
 from diagwidgets.diagnostics.predictions import predictions
 from diagwidgets.evaluation.setup import Setup
 from diagwidgets.experiment.history import History, Step
@@ -67,11 +70,11 @@ def workbench_view(snapshot: ExperimentSnapshot | None, options: Options, memo: 
     if tab in options.widgets:
         panels[tab] = options.widgets[tab]
     elif tab == "data":
-        models, facts = list(menu(snapshot.task).items()), _column_facts(setup)
+        models, facts = list(menu(snapshot.task).items()), _column_facts(setup, options)
         own = options.started is not None and "upload" not in policy
         again = render("upload.again", options.upload, SHARES, UPLOAD_LIMIT) if own else ""
         kinds = KINDS if own and "kind" not in policy else ()
-        parts = setup, snapshot.notes, facts, models, kinds, again
+        parts = setup, snapshot.notes, facts, models, kinds, again, options.answers
         panels["sheet"] = render("workbench.data", *parts, policy)
     elif tab == "remedies":
         found, tried = try_remedies(setup), snapshot.history.steps[: snapshot.history.current + 1]
@@ -90,7 +93,8 @@ def workbench_view(snapshot: ExperimentSnapshot | None, options: Options, memo: 
         barred = {*policy, *["report"] * (not options.answers)}  # the report holds the verdict
         panels["sheet"] = render("workbench.test", *state, barred)
         summary = repr(snapshot.looks.latest or summary)
-    return View([summary], panels, stills=stills)
+    most = 0 if tab in options.widgets else len(TITLES) if tab == "data" else 1
+    return View([summary], panels, stills=stills, diagnosed=tab == "remedies", most_findings=most)
 
 
 def _with_gains(history: History) -> pd.DataFrame:
@@ -109,14 +113,18 @@ def _threshold(step: Step) -> str:
     return predictions(step.setup).thresholds().written(step.threshold) if binary else ""
 
 
-def _column_facts(setup: Setup) -> list[dict[str, Any]]:
-    """For each column: its kind, its gaps and some examples, from the training rows."""
+def _column_facts(setup: Setup, options: Options) -> list[dict[str, Any]]:
+    """For each column: its kind, gaps and examples; and in time, its importance and drift."""
+    measured = options.searched and options.answers and setup.data.table.sparse is None
+    rises, shifts = (importance(setup).columns, drift(setup).columns) if measured else ({}, {})
     frame = setup.data.table.frame.iloc[setup.split.train[:5000]]
     return [
         {
             "name": name,
             "kind": column.kind,
             "used": name in setup.columns,
+            "rise": rises.get(name),
+            "shift": shifts.get(name),
             "gaps": float(frame[name].isna().mean()),
             "examples": ", ".join(
                 dict.fromkeys(
