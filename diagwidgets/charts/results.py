@@ -134,8 +134,8 @@ def _(result: Evaluation) -> Chart:
 @chart_of.register
 def _(result: Importance) -> Chart:
     rows = [(str(name), rise) for name, rise in result.columns.items()][:_MOST_BARS]
-    label = f"how much worse {result.metric.label} is, with the column shuffled"
-    return _intervals("Importance", label, rows, 0, "no use")
+    label = f"{'fall' if result.metric.higher_is_better else 'rise'} in {result.metric.label}"
+    return _intervals("Importance, by shuffling", label, rows, 0, "no use")
 
 
 @chart_of.register

@@ -124,8 +124,9 @@ def _question(
     setup: Setup, kind: str, names: tuple[Any, ...], text: str, now: float, then: float
 ) -> Finding:
     """Only the user knows whether the columns are there when they predict."""
-    question = f"{'Is it' if len(names) == 1 else 'Are they'} known when you predict?"
+    asked = f"{'Is it' if len(names) == 1 else 'Are they'} known when you predict?"
     known = [*setup.confirmed, *names]
-    advice = f"{question} If not, pass ignore={list(names)!r}; if so, confirm={known!r}."
+    advice = f"{asked} If not, pass ignore={list(names)!r}; if so, confirm={known!r}."
+    question = f"{'Is' if len(names) == 1 else 'Are'} {named(names)} known when you predict?"
     fixes = {"No: ignore": {"ignore": list(names)}, "Yes: keep": {"confirm": known}}
     return Finding(kind, text, advice, names, (), now, then, fixes, question, kind == LEAK)

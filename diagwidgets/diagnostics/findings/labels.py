@@ -110,7 +110,7 @@ def suspect_labels(setup: Setup) -> SuspectLabels:
         held = scored(_cross_validating(each))
         tried[each.learner.summary] = held.scores
     if other:
-        tried[" and ".join(tried)] = np.mean(list(tried.values()), axis=0)
+        tried["the mean of " + " and ".join(tried)] = np.mean(list(tried.values()), axis=0)
     rows, target = held.rows, setup.data.target
     name = min(tried, key=lambda name: score(best, rows, tried[name]))
     y, scores, flipped = target.y[rows], tried[name], 0.0

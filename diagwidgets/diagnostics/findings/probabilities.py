@@ -37,8 +37,8 @@ def miscalibration(setup: Setup) -> Finding | None:
     tunable = any(member.setup.model.kind == setup.model.kind for member in members)
     if not skew and (tunable or not ranks_well):
         return None
-    text = "The ranking is fine" if ranks_well else "Whatever the ranking"
-    text += f", {'but ' * bool(ranks_well)}{skew or 'the model is too sure, or not sure enough'}."
+    fault = skew or "model is too sure, or not sure enough"
+    text = f"The ranking is fine, but the {fault}." if ranks_well else f"The {fault}."
     loss, less = wording.number(before.mean()), wording.number(after.mean())
     advice = f"Recalibrating on held-out training rows cuts log loss from {loss} to {less}."
     error, without = validation_error(setup), score(setup, rows, mended)
@@ -61,6 +61,6 @@ def _skew(setup: Setup) -> str:
     if beyond[c] < 4 or abs(said[c] - true[c]) < 0.15 * min(true[c], 1 - true[c]):
         return ""
     return (
-        f"the model gives the class {target.classes[c]!r} a {wording.percent(said[c])} chance "
-        f"on average, and {wording.percent(true[c])} of rows have it"
+        f"mean chance given to the class {target.classes[c]!r} is {wording.percent(said[c])}, "
+        f"where {wording.percent(true[c])} of rows have it"
     )

@@ -50,22 +50,22 @@ def _why(
     if setup.target_error is not None:
         goal = f"your target ({wording.number(setup.target_error)})"
     gap, behind = evidence.unseen - evidence.train, evidence.unseen - evidence.reference.mean()
-    if evidence.mismatch:  # a finding says so, and the verdict is on rows of the training kind
-        held = inner
+    # With a mismatch, which a finding reports, the verdict is on rows of the training kind.
+    telling = gap > evidence.material and not evidence.mismatch
     if no_signal and verdict != "good fit":
         return (
             f"Nothing beats a constant ({baseline}) by much: the features may not hold the answer."
         )
     if verdict == "inconclusive" and evidence.has_gap:
         return f"Validation {what} ({held}) looks lucky beside held-out training rows ({inner})."
-    if verdict == "high variance" and gap < evidence.material:  # lucky validation rows
+    if verdict == "high variance" and not telling:  # the validation rows are lucky, or differ
         return f"On held-out training rows, {what} ({inner}) is much worse than training ({train})."
     if verdict == "good fit" and behind > MATERIAL * evidence.unseen:
         return (
             f"Validation {what} ({held}) is worse than {goal}, but both are all but perfect: "
             f"a constant scores {baseline}."
         )
-    unseen = f"validation ({held})" if gap > evidence.material else f"held-out {what} ({inner})"
+    unseen = f"validation ({held})" if telling else f"held-out {what} ({inner})"
     return {
         "high bias": f"Even training {what} ({train}) is worse than {goal}.",
         "high variance": f"Validation {what} ({held}) is much worse than training ({train}).",
