@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from diagwidgets import wording
 from diagwidgets.data.errors import DataError
@@ -24,6 +25,8 @@ _EXACT_LEAK = 1.5  # the same for a formula, which no model of ours need find ex
 _DOMINANT = 2.5
 _AMONG_RIVALS = 4.0  # the same, where the model leans on others about as much
 _SLIGHT = 0.15  # of a constant's loss: a model that keeps below it does well without the column
+_WORTH_A_REFIT = 2.0  # the rise in loss from shuffling, as a multiple of the loss
+_NEAR_COPY = 0.9  # rank correlation
 _SCREENED = 200  # validation rows
 
 
@@ -52,42 +55,67 @@ def leak(setup: Setup) -> Finding | None:
 
 
 def dominant_column(setup: Setup) -> Finding | None:
-    """One column without which the loss is several times as high."""
+    """One column, with any near copies of it, without which the loss is several times as high."""
     best = best_on_its_columns(setup)
-    loss, columns = validation_error(best), setup.data.columns
-    settled = *setup.confirmed, setup.data.ordered_by
-    names = [n for n in setup.columns if n not in settled and columns[n].kind != "text"]
-    if not names or len(setup.columns) < 2 or not _DOMINANT * loss < _loss(best, None):
+    loss, constant = validation_error(best), _loss(best, None)
+    if len(setup.columns) < 2 or not _DOMINANT * loss < constant:
         return None
-    # Shuffling a column hurts more than refitting without it. Many are screened a block at a time.
-    rival = 0.0  # the most that shuffling any other columns did
-    while True:
-        size = 1 if len(names) <= 12 else math.isqrt(len(names))
-        blocks = [names[start : start + size] for start in range(0, len(names), size)]
-        plain, *shuffled = (e.mean() for e in shuffled_errors(best, [[], *blocks], _SCREENED))
-        names = blocks[int(np.argmax(shuffled))]
-        if not max(shuffled) > 1.2 * _DOMINANT * plain:
-            return None
-        rival = max([rival, *sorted(shuffled)[:-1]])
-        if len(setup.columns) == 2 and rival > max(shuffled) / 4:
-            return None  # of two columns, both are needed
-        if len(names) == 1:
-            break
-    rest = _without(best, tuple(names))
+    harm = _screened(best)
+    # Shuffling a column hurts more than refitting without it, and far more if others can stand in.
+    tried = [
+        (rise, *_stand_ins(setup, name)) for name, rise in harm.items() if rise > _WORTH_A_REFIT
+    ]
+    if not tried:
+        return None
+    rise, names, _ = max(tried, key=lambda each: each[0] * each[2])
+    rival = max((other for name, other in harm.items() if name not in names), default=0.0)
+    if len(setup.columns) == len(names) or (len(setup.columns) == 2 and rival > rise / 4):
+        return None  # of two columns, both are needed
+    rest = _without(best, names)
     after = constant_errors(best) if rest is None else validation_errors(rest)
     sure = gain_interval(after - 1.5 * validation_errors(best), 0.9).low > 0
-    matters, times = (
-        _loss(best, rest) > _SLIGHT * _loss(best, None),
-        _loss(best, rest) / max(loss, 1e-300),
-    )
-    if not (
-        sure and matters and times >= (_DOMINANT if rival < max(shuffled) / 2 else _AMONG_RIVALS)
-    ):
+    without, least = _loss(best, rest), _DOMINANT if rival < rise / 2 else _AMONG_RIVALS
+    if not (sure and without > max(least * loss, _SLIGHT * constant)):
         return None
+    times = without / max(loss, 1e-300)
     much = "over 100" if times > 100 else f"{times:.0f}" if times >= 3 else f"{times:.1f}"
     what = "error" if for_judging(setup).metric == best.metric else best.metric.label
-    text = f"Without {named(tuple(names))} the {what} is {much} times as high."
-    return _question(setup, DOMINANT, tuple(names), text, *_reported(setup, best, rest))
+    text = f"Without {named(names)} the {what} is {much} times as high."
+    return _question(setup, DOMINANT, names, text, *_reported(setup, best, rest))
+
+
+def _screened(setup: Setup) -> dict[Any, float]:
+    """The rise in loss, as a multiple of it, from shuffling each of the likeliest columns.
+
+    Many columns are shuffled a block at a time, and only the worst block is looked into.
+    """
+    settled, columns = (*setup.confirmed, setup.data.ordered_by), setup.data.columns
+    names = [n for n in setup.columns if n not in settled and columns[n].kind != "text"]
+    while names:
+        size = 1 if len(names) <= 12 else math.isqrt(len(names))
+        blocks = [names[start : start + size] for start in range(0, len(names), size)]
+        plain, *shuffled = (e.mean() for e in shuffled_errors(setup, [[], *blocks], _SCREENED))
+        rises = [float(error / max(plain, 1e-300) - 1) for error in shuffled]
+        if size == 1:
+            return dict(zip(names, rises, strict=True))
+        names = blocks[int(np.argmax(rises))] if max(rises) > _WORTH_A_REFIT else []
+    return {}
+
+
+def _stand_ins(setup: Setup, name: Any) -> tuple[tuple[Any, ...], float]:
+    """A column with its near copies, and the share of it that other numbers cannot explain."""
+    data, rows = setup.data, setup.split.train[:: len(setup.split.train) // 500 + 1]
+    numbers = [n for n in setup.columns if data.columns[n].kind in ("number", "boolean")]
+    if name not in numbers or len(numbers) > len(rows) / 4:
+        return (name,), 1.0
+    x = pd.DataFrame([data.columns[n].values[rows] for n in numbers]).T.rank()
+    z = ((x - x.mean()) / x.std(ddof=0)).fillna(0).to_numpy()
+    own = z[:, numbers.index(name)]
+    alike = (np.abs(own @ z) > _NEAR_COPY * len(z)) & [n not in setup.confirmed for n in numbers]
+    alike &= alike.sum() <= 3  # more are a family of measurements
+    alike[numbers.index(name)] = True
+    left = own - z[:, ~alike] @ np.linalg.lstsq(z[:, ~alike], own)[0]
+    return tuple(n for n, near in zip(numbers, alike, strict=True) if near), float(left.var())
 
 
 def _without(setup: Setup, names: tuple[Any, ...]) -> Setup | None:

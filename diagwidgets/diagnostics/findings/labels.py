@@ -12,6 +12,7 @@ import pandas as pd
 
 from diagwidgets import wording
 from diagwidgets.arrays import Array, Floats, Ints, ReadOnly
+from diagwidgets.data.encoding.features import Features
 from diagwidgets.data.splitting.shuffles import cut, generator, shuffle
 from diagwidgets.data.splitting.split import Fold
 from diagwidgets.diagnostics.findings.best import contenders
@@ -146,9 +147,10 @@ def _flips(setup: Setup) -> tuple[float, tuple[int, ...]]:
     if not ranked:
         return 0.0, ()
     # A smooth model shows the floor best, as it cannot bend its probabilities to match.
-    smooth = next((c for c in ranked if c.model.has_coefficients), ranked[0])
-    best = ranked[0]
-    for flipped, model in ((_fitted_floor(smooth, best), smooth), (_counted_floor(best), best)):
+    best, smooth = ranked[0], [c for c in ranked if c.model.has_coefficients] or ranked
+    plainest = [c for c in smooth[1:] if c.model.features == Features()][:1]
+    floors = [(_fitted_floor(model, best), model) for model in (smooth[0], *plainest)]
+    for flipped, model in (max(floors, key=lambda pair: pair[0]), (_counted_floor(best), best)):
         if flipped >= _LEAST_FLIPPED:
             rows, scores = _known_scores(model)
             y = setup.data.target.y[rows]

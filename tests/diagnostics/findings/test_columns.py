@@ -101,6 +101,13 @@ def test_a_dominant_column_is_a_question_and_the_verdict_stands(rare):
     assert exp.diagnose().findings == () and not exp.try_remedies()["more features"].settings
 
 
+def test_near_copies_dominate_together(rare):
+    rng = np.random.default_rng(0)
+    fee = (rng.random(2000) < 0.9) * rare.y * rng.uniform(10, 50, 2000)
+    exp = dw.Experiment(rare.assign(fee=fee, share=fee / rng.uniform(1, 2, 2000)), "y")
+    assert exp.diagnose().findings[0].columns == ("fee", "share")
+
+
 def test_a_dominant_column_among_many(line):
     others = pd.DataFrame(np.random.default_rng(2).normal(size=(600, 30))).add_prefix("z")
     frame = others.join(line).assign(late=line.y + 0.4 * NOISE)
