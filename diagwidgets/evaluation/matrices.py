@@ -1,7 +1,7 @@
 """From a Setup to the matrices that its model is fitted and scored on."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -162,6 +162,10 @@ def design(setup: Setup, fold: int) -> Design:
     y, (scaled, levels) = data.target.y, form(setup, fold).layout
     weights, groups = some(data.weights, train), some(data.groups, train)
     problem = Problem(x, y[train], scaled, data.target.classes, setup.seed, levels, weights, groups)
+    if any(leaf.raw for leaf in leaves(setup)):
+        given = {name for leaf in leaves(setup) if leaf.raw for name in raw_columns(leaf)}
+        spare = data.table.frame.columns.difference([*given, data.target_column], sort=False)
+        problem = replace(problem, left_out=tuple(spare))
     return Design(problem, held, y[validation], some(data.weights, validation))
 
 

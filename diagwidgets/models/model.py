@@ -63,6 +63,7 @@ class Problem:
     levels: tuple[int, ...] = ()
     weights: Floats | None = None  # of each row: its loss counts so many times
     groups: Ints | None = None  # for a model that holds rows out by itself
+    left_out: tuple[Any, ...] = ()  # the user's columns that a Pipeline may name, and is not given
 
     def take(self, rows: Ints) -> "Problem":
         """Some of the rows, in the data's order, as a problem of their own."""

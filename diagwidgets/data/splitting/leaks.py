@@ -43,8 +43,6 @@ def suspects(data: Data, train: Ints, names: Sequence[Any]) -> list[Suspect]:
     values = {name: data.columns[name].values[rows] for name in names}
     left = {name: _left_by(column, ranks, classify) for name, column in values.items()}
     found = {(name,): share for name, share in left.items() if share < NEARLY}
-    if found:  # a coarser form of a suspect, as a grade is of a sub-grade, would stand in for it
-        found |= {(name,): share for name, share in left.items() if share < 2 * NEARLY}
     numbers = [n for n in names if data.columns[n].kind != "category" and (n,) not in found]
     numbers = sorted(numbers, key=left.__getitem__)[:_MOST_NUMBERS]
     for _ in range(_MOST_FORMULAS):
@@ -63,7 +61,7 @@ def suspects(data: Data, train: Ints, names: Sequence[Any]) -> list[Suspect]:
     others += any(column.kind == "text" for column in data.columns.values())  # words surely do
     kept = []
     for columns, share in found.items():
-        exact = len(columns) == 1 and share < NEARLY if classify else share < EXACT
+        exact = len(columns) == 1 if classify else share < EXACT
         if exact or others > 2 * share:
             kept.append(Suspect(columns, exact))
     return kept

@@ -1,6 +1,7 @@
 """Columns that the model could not do without: leaks, and single dominant columns."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -15,10 +16,10 @@ from diagwidgets.diagnostics.findings.importance import shuffled_errors
 from diagwidgets.diagnostics.remedies.panel import panel, suspected
 from diagwidgets.evaluation.fit import constant_errors, validation_error, validation_errors
 from diagwidgets.evaluation.intervals import gain_interval
-from diagwidgets.evaluation.matrices import check, leaves
+from diagwidgets.evaluation.matrices import check
 from diagwidgets.evaluation.setup import Setup, cached
 from diagwidgets.evaluation.squared import for_judging, in_metric
-from diagwidgets.models import as_model
+from diagwidgets.models import FitError, as_model
 
 _LEAK = 7.0  # times the loss, without the columns
 _EXACT_LEAK = 1.5  # the same for a formula, which no model of ours need find exactly
@@ -120,14 +121,15 @@ def _stand_ins(setup: Setup, name: Any) -> tuple[tuple[Any, ...], float]:
 
 def _without(setup: Setup, names: tuple[Any, ...]) -> Setup | None:
     """The same model without these columns; None if that leaves no features."""
-    rest = replace(setup, columns=tuple(name for name in setup.columns if name not in names))
-    if any(leaf.model.asks_for(names) for leaf in leaves(setup)):  # it cannot be fitted so
-        rest = rest.with_model(as_model(None, setup.data.target.task))
-    try:
-        check(rest)
-    except DataError:
-        return None
-    return rest if rest.columns else None
+    kept = tuple(name for name in setup.columns if name not in names)
+    rest = replace(setup, columns=kept, model=setup.model.refitted())
+    # An estimator may insist on those columns, or on their number. Then a linear model stands in.
+    for tried in (rest, rest.with_model(as_model(None, setup.data.target.task))) if kept else ():
+        with suppress(DataError, FitError):
+            check(tried)
+            validation_error(tried)
+            return tried
+    return None
 
 
 def _loss(best: Setup, rest: Setup | None) -> float:

@@ -15,6 +15,7 @@ from diagwidgets.evaluation.fit import errors, scored, validation_error, validat
 from diagwidgets.evaluation.intervals import gain_interval
 from diagwidgets.evaluation.matrices import check
 from diagwidgets.evaluation.setup import Setup, cached
+from diagwidgets.models import FitError
 
 _FAR = 5  # times as far from the median as any ordinary value
 _FEW = 0.02  # of the rows: more are a kind of row, and no slip
@@ -110,6 +111,7 @@ def _without(setup: Setup, rows: Ints) -> Setup | None:
     clean = replace(setup, split=replace(split, folds=folds))
     try:
         check(clean)
-    except DataError:
+        scored(clean)
+    except (DataError, FitError):
         return None
     return clean

@@ -233,6 +233,18 @@ def _prepare(estimator: Any, problem: Problem) -> None:
     if isinstance(problem, Part):  # it can lack a level that the training rows have
         found |= for_unseen_levels(params)
     set_params(estimator, found)
+    for _, part in parts_of(estimator) if problem.left_out else ():
+        if hasattr(part, "transformers"):
+            part.transformers = [_without(problem.left_out, *step) for step in part.transformers]
+
+
+def _without(left_out: tuple[Any, ...], name: str, step: Any, columns: Any) -> tuple[str, Any, Any]:
+    """One entry of a ColumnTransformer, less the columns that the user has left out."""
+    if callable(columns) or isinstance(columns, slice):
+        return name, step, columns
+    picks = np.atleast_1d(columns).tolist()
+    kept = [pick for pick in picks if not (isinstance(pick, str) and pick in left_out)]
+    return name, step, columns if len(kept) == len(picks) else kept
 
 
 def _counted_from_zero(labels: Array, y: Ints) -> Array:

@@ -142,3 +142,22 @@ def test_importance_is_by_the_columns_as_given(keywords, line):
     frame = line.assign(a=pd.qcut(line.a, 5).astype(str), b=words, y=line.y > 0)
     found = dw.Experiment(frame, "y", kinds={"b": "text"}, **keywords).importance().to_frame()
     assert sorted(found.index) == list("abcd") and found.index[-1] == "d"
+
+
+def test_fewer_features_for_a_pipeline_that_names_its_columns(line):
+    junk = pd.DataFrame(np.random.default_rng(2).normal(size=(600, 40))).add_prefix("z")
+    frame = line.join(junk)[:110]
+    exp = dw.Experiment(frame, "y", model=pipeline(*frame.columns.drop("y")))
+    assert {*exp.importance().to_frame().index[:3]} == {"a", "b", "c"}
+    before = exp.diagnose().validation
+    exp.try_remedies()["fewer features"].apply()
+    assert len(exp.columns) < 44 and exp.diagnose().validation < before
+
+
+def test_a_leak_that_a_pipeline_names_can_be_ignored(line):
+    exp = dw.Experiment(LEAKS["sum"](line), "y", model=pipeline("a", "b", "c", "p", "q"))
+    exp.update(ignore=["p", "q"])
+    honest = dw.Experiment(line.assign(y=LEAKS["sum"](line).y), "y", model=pipeline("a", "b", "c"))
+    assert exp.diagnose().validation == pytest.approx(honest.diagnose().validation)
+    with pytest.raises(dw.FitError, match="column"):
+        dw.Experiment(line, "y", model=pipeline("a", "misspelt"), columns=["a"]).fit()
