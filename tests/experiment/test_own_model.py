@@ -1,5 +1,7 @@
 """Tables of their own, and a model that comes fitted."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -177,3 +179,21 @@ def test_from_model_needs_only_predict():
 
     found = dw.Predictions.from_model(Rule(), TEST, "y")
     assert found.wrong.tolist() == (Rule().predict(TEST) != TEST.y).tolist()
+
+
+def test_in_a_mean_it_is_still_the_users_own_fit():
+    model = trained(DecisionTreeClassifier(max_depth=2, random_state=0))
+    exp, ours = experiment(dw.Average(model, dw.LogisticRegression())), experiment(None)
+    expected = (model.predict_proba(VALIDATION[USED])[:, 0] + ours.predictions().scores) / 2
+    np.testing.assert_allclose(exp.predictions().scores, expected)
+    exported = pickle.loads(pickle.dumps(exp.export(refit=False)))
+    np.testing.assert_allclose(exported.predict_proba(VALIDATION)[:, 0], expected)
+    assert exp.export().fit_.rows == len(FRAME)
+
+
+def test_a_finding_that_drops_a_column_refits_a_clone():
+    x = FRAME[["a", "b b", "c"]]
+    y = x.a + np.random.default_rng(0).normal(0, 5, 300)
+    model = Ridge().fit(x, y)  # which has seen the validation rows, and so beats the panel
+    exp = dw.Experiment(x[:200], y[:200], model=model, validation=(x[200:], y[200:]))
+    assert ("dominant column", ("a",)) in [(f.kind, f.columns) for f in exp.diagnose().findings]
