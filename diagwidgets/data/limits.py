@@ -8,6 +8,7 @@ LIMITS = {
     "cells": 500_000_000,
     "polynomial terms": 5_000,
     "classes": 200,
+    "scores": 40_000_000,
     "fits": 100_000,
     "weights": 5_000_000,
 }

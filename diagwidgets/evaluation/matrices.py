@@ -10,6 +10,7 @@ from diagwidgets.arrays import Array, Floats, Ints, Matrix, some
 from diagwidgets.data.columns.column import Column
 from diagwidgets.data.encoding.encoder import Encoder, learn_encoder
 from diagwidgets.data.errors import DataError
+from diagwidgets.data.limits import check_size
 from diagwidgets.data.splitting.shuffles import generator, one_of_each_first, shuffle
 from diagwidgets.data.splitting.split import Fold
 from diagwidgets.data.table import Table
@@ -73,6 +74,10 @@ def leaves(setup: Setup) -> list[Setup]:
 
 def check(setup: Setup) -> None:
     """Refuse a Setup that has no features or is past the limits, without building anything."""
+    scores = len(setup.split.fitted) * len(setup.data.target.classes)
+    check_size(
+        "scores", scores, "A fit, at one for each row and class,", "Use fewer rows or classes."
+    )
     for leaf in leaves(setup):
         _check(leaf)
 
@@ -134,8 +139,9 @@ def raw_columns(setup: Setup) -> list[Any]:
 def size_of(setup: Setup) -> Size:
     """How large the problem is."""
     classes = len(setup.data.target.classes)
-    numbers = 0 if setup.raw else len(encoder(setup, 0).numbers)
-    return Size(len(setup.split.fitted), numbers, classes if classes > 2 else 1)
+    found = Encoder() if setup.raw else encoder(setup, 0)
+    outputs = classes if classes > 2 else 1
+    return Size(len(setup.split.fitted), len(found.numbers), outputs, found.width)
 
 
 def matrix_key(setup: Setup) -> Hashable:

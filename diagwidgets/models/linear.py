@@ -1,6 +1,6 @@
 """Linear and logistic regression, with polynomial terms, bends and a penalty λ."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,7 @@ from diagwidgets.progress import steps
 _WIDEST_GRAM = 2000  # columns; wider ridge problems are solved iteratively
 _QUICK_TERMS = 700  # the most polynomial terms that a control offers
 _WEIGHTS = 2**23  # held at once by the learning curves of several λ
+_LEAST_LARGE_LAM = 0.03
 _MADE_DENSE = 2100  # the most rows, or columns, of a sparse subset that is solved directly
 
 
@@ -102,13 +103,28 @@ class Polynomial(Model):
         return "linear"
 
     def stops(self, name: str, size: Size) -> tuple[Any, ...]:
-        """Only the degrees and knots whose terms are few enough."""
+        """Only the degrees and knots whose terms are few enough, and no λ that is very slow."""
         values, most = super().stops(name, size), min(_QUICK_TERMS, 5e7 / size.rows)
         if name == "knots":
             return tuple(k for k in values if k == 0 or 0 < (k + 3) * size.numbers <= most)
+        if name == "lam":
+            return tuple(lam for lam in values if lam >= self._least_quick_lam(size))
         if name != "degree":
             return values
         return tuple(d for d in values if d == 1 or 0 < count_terms(size.numbers, d) <= most)
+
+    def _least_quick_lam(self, size: Size) -> float:
+        """A large iterative fit takes ever longer as λ nears 0, and changes ever less."""
+        iterative = self.classifies or size.width > _WIDEST_GRAM
+        large = size.rows * size.width * size.outputs > 2e6 and size.width * size.outputs > 200
+        return _LEAST_LARGE_LAM if iterative and large else 0.0
+
+    def moves(self, size: Size) -> Iterator[Move]:
+        """As for any model, but with no λ that is very slow."""
+        least = min(self._least_quick_lam(size), self.lam)
+        for move in super().moves(size):
+            options = [o | {"lam": max(o["lam"], least)} if "lam" in o else o for o in move.options]
+            yield move._replace(options=[o for i, o in enumerate(options) if o not in options[:i]])
 
     def simplifications(self) -> Options:
         """Lower degrees, and fewer knots."""

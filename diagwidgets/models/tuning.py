@@ -31,6 +31,7 @@ class Size(NamedTuple):
     rows: int
     numbers: int  # numeric columns
     outputs: int
+    width: int = 0  # columns of features
 
 
 class Move(NamedTuple):

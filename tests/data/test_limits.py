@@ -39,3 +39,9 @@ def test_refused_before_allocating(message):
     finally:
         tracemalloc.stop()
     assert peak < 20 * WIDE.nbytes
+
+
+def test_many_rows_of_many_classes_are_refused_before_any_fit():
+    x = np.arange(400_000.0)
+    with pytest.raises(dw.DataError, match=r"48,000,000 scores.*fewer rows or classes"):
+        dw.Experiment(np.sin(x), x % 200, task="multiclass")

@@ -59,6 +59,12 @@ def test_every_form_of_features(task, form):
     assert_same(*pair(x, frame.y, **settings)[:2], rtol=1e-4)
 
 
+@pytest.mark.parametrize("task", TASKS)
+def test_a_sparse_matrix_of_many_rows(task):
+    x, frame = sparse_table(task, 600)
+    assert_same(*pair(x, frame.y)[:2], rtol=1e-4)
+
+
 def test_no_penalty_a_log_target_and_a_network():
     frame = mixed_table(300)
     x, y = frame.drop(columns="y"), np.exp(frame.y / 3)

@@ -30,7 +30,7 @@ _HEAD_START = 0.02  # of its error: the plain linear model wins a near tie
 _SKEWED = 0.5  # from this skewness on, the logarithm of the target is tried too
 _TREE_CELLS = 1_500_000  # rows × columns × outputs; past this, trees get a sample of the rows
 _MOST_ROUNDS = 300
-_MOST_TREES = 600  # rounds × outputs
+_MOST_SPLITS = 48_000  # rounds × outputs × (columns + 60), which is about what trees cost
 _MOST_CLASSES = 30  # for trees, which grow one for each class in every round
 
 
@@ -98,7 +98,7 @@ def panel(setup: Setup) -> tuple[Member, ...]:
 
 def _members(plain: Setup) -> Iterator[Member]:
     """``plain`` has the default linear model."""
-    found, (rows, numbers, outputs) = encoder(plain, 0), size_of(plain)
+    found, (rows, numbers, outputs, _) = encoder(plain, 0), size_of(plain)
     if found.width == 0:
         return
     tabular = bool(found.numbers or found.indicators)  # and not only words, or a sparse matrix
@@ -139,20 +139,21 @@ def trees_on_top(linear: Setup) -> Member:
 
 def _boosted(setup: Setup, leaves: int, base: Model | None = None) -> Setup:
     """Boosted trees, stopped where the validation rows gain no more."""
-    rows, _, outputs = size_of(setup)
+    rows, _, outputs, _ = size_of(setup)
     columns = max(encoder(setup.with_model(BoostedTrees()), 0).width, 1)
     most = max(_TREE_CELLS // (columns * outputs), 3000)
     # Small trees, many rows and many classes take longer steps, so that few rounds will do.
     rate = 0.1 * (outputs * max(min(rows, most) / 4000, 1) * 12 / leaves) ** 0.35
-    rounds = min(_MOST_ROUNDS, max(rows // 3, 60), _MOST_TREES // outputs)
+    affordable = max(_MOST_SPLITS // ((columns + 60) * outputs), 20)
+    rounds = min(_MOST_ROUNDS, max(rows // 3, 60), affordable)
     trees = BoostedTrees(rounds, leaves, round(min(rate, 0.3), 2), 5.0, base)
     fitted = _sampled(replace(setup, model=trees), most)
     return replace(fitted, model=stopped_early(fitted) or trees)
 
 
 def _best_lam(setup: Setup) -> Setup:
-    wide = not encoder(setup, 0).dense  # there the least λ is slow to fit, and never the best
-    return setup.changed(**sweep(setup, {"lam": _LAMS[wide:]}).best)
+    least = min(setup.model.stops("lam", size_of(setup)))
+    return setup.changed(**sweep(setup, {"lam": [lam for lam in _LAMS if lam >= least]}).best)
 
 
 def _is_skewed(setup: Setup) -> bool:

@@ -2,7 +2,7 @@
 
 import copy
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -30,9 +30,6 @@ class Batch:
     constant in the subset. θ is fits × outputs × (1 + columns), intercept first. There is one
     fit for each repeat, or any number of them if there is one repeat.
     """
-
-    preconditioner: Any = None  # a sparse batch's BlockPreconditioner, once one has been needed
-    rounds = 0  # rounds of conjugate gradients that a new preconditioner might have saved
 
     def __init__(self, x: Matrix, scaled: int, weights: Floats | None = None) -> None:
         """``weights`` is repeats × rows. They enter the means; a solver weighs its own sums."""

@@ -6,7 +6,6 @@ or a neighbouring fit's Hessian or, where that is too large, of the diagonal.
 """
 
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -74,14 +73,11 @@ def guide(batch: Batch, inverse: Floats | None, curvature: Floats, ridge: Floats
         if inverse is None
         else batch.live
     )
-    rescale: Operator = partial(np.multiply, scale)
-    if batch.preconditioner is not None:
-        rescale = batch.preconditioner.guide(ridge, scale)
 
     def apply(v: Floats) -> Floats:
         if inverse is not None:
             v = (v.reshape(len(v), inverse.shape[1], -1, v.shape[2]) @ inverse).reshape(v.shape)
-        v = rescale(v)
+        v = v * scale
         if v.shape[1] > 1:  # adding the same to every class changes no probability
             v -= v.sum(axis=1, keepdims=True) / v.shape[1]
         return v
@@ -102,11 +98,12 @@ def conjugate_gradients(
 
     ``allowed`` gives the relative error that will do for a step, and ``most`` limits the rounds.
     """
-    step, change = np.zeros_like(gradient), np.zeros((*gradient.shape[:2], batch.rows))
+    step, exact = np.zeros_like(gradient), gradient.dtype == float
+    change = np.zeros((*gradient.shape[:2], batch.rows * exact))  # of no use in single precision
     residual = -gradient
     direction = guided(residual)
     norm = dot(residual, direction)
-    first, going, rounds = norm + TINY, norm > 0, 0
+    first, going, rounds = norm.astype(float) + TINY, norm > 0, 0
     for _ in steps(range(most), "Fitting"):
         if not going.any():
             break
@@ -117,7 +114,8 @@ def conjugate_gradients(
         going &= curve > 0
         length = (norm / np.where(going, curve, np.inf))[:, None, None]
         step += length * direction
-        change += np.multiply(dz, length, out=dz)
+        if exact:
+            change += np.multiply(dz, length, out=dz)
         residual -= length * product
         better = guided(residual)
         previous, norm = norm, dot(residual, better)

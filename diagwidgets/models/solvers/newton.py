@@ -1,15 +1,17 @@
 """Damped Newton's method on many fits at once: logistic, softmax, and very wide ridge."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from diagwidgets.arrays import Bools, Floats
 from diagwidgets.models.model import cost, probabilities
-from diagwidgets.models.solvers import hessian, preconditioner
+from diagwidgets.models.solvers import hessian
 from diagwidgets.models.solvers.batch import TINY, Batch
-from diagwidgets.models.solvers.hessian import Step, dot
+from diagwidgets.models.solvers.hessian import Operator, Step, dot
+from diagwidgets.models.solvers.preconditioner import Preconditioner
+from diagwidgets.models.solvers.split_batch import SplitBatch
 from diagwidgets.progress import steps
 
 TOLERANCE = 1e-6  # of a typical logit, for a fit on a thousand rows
@@ -20,6 +22,7 @@ _STILL_MOVING, _NO_GAIN = 0.1, 1e-8
 _SEPARATED = 0.1  # if all rows' |p − y| add up to less than this, every row is on its own side
 _LEAP = 8  # θ then only grows, so it is multiplied by this to save the steps
 _ROUGHEST_SOLVE = 0.2  # the largest relative error allowed in a step
+_FINEST_QUICK_SOLVE = 1e-3  # the least that single precision can be trusted to reach
 _ENOUGH_FALL = 1e-2  # a step must gain this share of what the slope promises
 _MOST_HALVINGS = 60
 
@@ -61,20 +64,18 @@ def minimise(
             known, inverse = hessian.build(batch, curvature), None
         if known is not None and inverse is None:
             inverse = hessian.invert(batch, known, ridge)
-        guided = hessian.guide(batch, inverse, curvature, ridge)
-        if fresh and outputs == 1:
-            exact = guided(-gradient)
+        if isinstance(batch, SplitBatch):
+            step = _quick_step(batch, p, curvature, ridge, gradient, allowed, most)
+        elif fresh and outputs == 1:
+            exact = hessian.guide(batch, inverse, curvature, ridge)(-gradient)
             step = Step(exact, batch.forward(exact), 0.0, 0)
         else:
-            bend = (
-                partial(np.multiply, curvature)
-                if outputs == 1
-                else partial(_softmax_bend, p, batch.weighed(p))
+            guided, bend = (
+                hessian.guide(batch, inverse, curvature, ridge),
+                _bend(batch, p, curvature),
             )
             step = hessian.conjugate_gradients(batch, bend, ridge, gradient, guided, allowed, most)
         stale = (free and outputs == 1) or step.rounds > hessian.patience(batch, outputs)
-        if not batch.dense and not free:
-            preconditioner.renew(batch, curvature, step.rounds)
         slope = dot(gradient, step.theta)
         furthest = np.abs(step.z).max(axis=(1, 2)) if classify else np.zeros(1)
         if furthest.max() > 1:  # a shorter step is sure to go downhill
@@ -101,6 +102,41 @@ def minimise(
             return Solution(theta, known, unbounded & free)
     # With a penalty only the intercept runs away, and the scores settle all the same.
     return Solution(theta, known, (unbounded | (active & loose)) & free)
+
+
+def _quick_step(
+    batch: SplitBatch,
+    p: Floats,
+    curvature: Floats,
+    ridge: Floats,
+    gradient: Floats,
+    allowed: Operator,
+    most: int,
+) -> Step:
+    """Newton's step in single precision, for a gradient that is scaled to suit it."""
+    size = np.abs(gradient).max(axis=(1, 2), keepdims=True) + TINY
+    if batch.preconditioner is None or batch.next_width is not None:
+        batch.preconditioner = Preconditioner(batch, curvature, ridge, batch.next_width or 0)
+    guided = batch.preconditioner
+    found = hessian.conjugate_gradients(
+        batch,
+        _bend(batch, p, curvature, batch.quick),
+        ridge.astype(batch.quick),
+        (gradient / size).astype(batch.quick),
+        guided.guide(curvature, ridge),
+        lambda step: allowed(step * size).clip(min=_FINEST_QUICK_SOLVE),
+        int(min(most, guided.patience)),
+    )
+    batch.next_width = guided.next_width(found.rounds)
+    step = found.theta * size
+    return found._replace(theta=step, z=batch.forward(step))
+
+
+def _bend(batch: Batch, p: Floats, curvature: Floats, dtype: Any = float) -> Operator:
+    """From a change in the outputs to the change in the weighted residuals."""
+    if p.shape[1] == 1:
+        return partial(np.multiply, curvature.astype(dtype, copy=False))
+    return partial(_softmax_bend, *(a.astype(dtype, copy=False) for a in (p, batch.weighed(p))))
 
 
 def _some(values: Floats, fits: Bools) -> Floats:

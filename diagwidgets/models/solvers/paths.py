@@ -4,7 +4,8 @@ At one λ, a subset starts from the fit to the next larger one. With many λ, a 
 the anchors, are fitted first. The rest start from an interpolation of the fits already made.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from diagwidgets.models.model import Problem, Subsets, probabilities
 from diagwidgets.models.solvers import hessian
 from diagwidgets.models.solvers.batch import Batch, gather
 from diagwidgets.models.solvers.newton import Solution, minimise
+from diagwidgets.models.solvers.split_batch import SplitBatch, SplitColumns
 from diagwidgets.models.solvers.standardised import in_row_space, standardised
 from diagwidgets.models.solvers.warm_starts import guess_at
 from diagwidgets.progress import steps
@@ -21,6 +23,10 @@ _CELLS = 2**20  # worked on at once: enough to spread numpy's overhead, few enou
 _MOST_AT_ONCE = 8  # values of λ fitted together
 _LOOK_BACK = 4  # earlier anchors from which the next one is extrapolated
 _RAREST = 1e-9  # the share given to a class with no rows, so that its logarithm is finite
+LARGE = 200_000  # rows × columns × outputs; from here a SplitBatch is quicker than a Hessian
+_NARROW = 100  # columns; on fewer, one output's exact Hessian is quicker however many the rows
+_FEW_ROWS = 150  # of a sparse matrix, which are quicker in their own row space
+Batches = Iterator[tuple[slice, Batch, Floats]]
 
 
 def solve_newton(problem: Problem, subsets: Subsets, lams: Floats) -> tuple[Floats, Bools]:
@@ -28,23 +34,35 @@ def solve_newton(problem: Problem, subsets: Subsets, lams: Floats) -> tuple[Floa
     shape = len(subsets.sizes), len(subsets.orders), len(lams)
     weights = np.empty((*shape, problem.outputs, problem.x.shape[1] + 1))
     unbounded = np.zeros(shape, dtype=bool)
+    large = _is_large(problem, subsets.sizes[-1])
+    if large and lams.any() and not lams.all():  # λ = 0 needs the plain columns
+        for part in (lams == 0, lams > 0):
+            weights[:, :, part], unbounded[:, :, part] = solve_newton(problem, subsets, lams[part])
+        return weights, unbounded
+    split = SplitColumns.of(problem.x, problem.scaled) if large and lams.all() else None
+    batches = partial(_batches, problem, subsets, split)
     if len(lams) == 1:
-        _along_sizes(problem, subsets, lams, weights[:, :, 0], unbounded[:, :, 0])
+        _along_sizes(problem, subsets, batches, lams, weights[:, :, 0], unbounded[:, :, 0])
         return weights, unbounded
     for i, size in enumerate(steps(subsets.sizes, "Fitting")):
-        for which, batch, y in _batches(problem, subsets, size):
+        for which, batch, y in batches(size):
             theta, endless = _along_lams(batch, y, lams, bool(problem.classes))
             weights[i, which], unbounded[i, which] = batch.unscale(theta).swapaxes(0, 1), endless.T
     return weights, unbounded
 
 
 def _along_sizes(
-    problem: Problem, subsets: Subsets, lam: Floats, weights: Floats, unbounded: Bools
+    problem: Problem,
+    subsets: Subsets,
+    batches: Callable[[int], Batches],
+    lam: Floats,
+    weights: Floats,
+    unbounded: Bools,
 ) -> None:
     """Fill in the answers for one λ, from the largest size down."""
     classify, theta, shared = bool(problem.classes), np.empty(weights.shape[1:]), None
     for nth, i in enumerate(steps(range(len(weights) - 1, -1, -1), "Fitting")):
-        for which, batch, y in _batches(problem, subsets, subsets.sizes[i]):
+        for which, batch, y in batches(subsets.sizes[i]):
             # At λ = 0 nothing pulls θ back from a neighbour's answer, so start from nothing.
             warm = nth > 0 and lam[0] > 0
             guess = Solution(theta[which], shared) if warm else _constant(batch, y, classify)
@@ -62,26 +80,36 @@ def _along_sizes(
         shared = passed_on
 
 
-def _batches(
-    problem: Problem, subsets: Subsets, size: int
-) -> Iterator[tuple[slice, Batch, Floats]]:
+def _is_large(problem: Problem, size: int) -> bool:
+    width, outputs = problem.x.shape[1], problem.outputs
+    if not isinstance(problem.x, np.ndarray):
+        return size > _FEW_ROWS
+    return bool(size * width * outputs >= LARGE and (outputs > 1 or width > _NARROW))
+
+
+def _batches(problem: Problem, subsets: Subsets, split: SplitColumns | None, size: int) -> Batches:
     """The subsets of one size, some repeats at a time: which ones, their rows, their targets."""
     x, (m, n), dense = problem.x, problem.x.shape, isinstance(problem.x, np.ndarray)
+    split = split if _is_large(problem, size) else None
     if subsets.is_whole(size, m):
-        y = problem.targets(np.arange(m)[None])
-        yield (
-            slice(None),
-            Batch(x[None] if dense else x, problem.scaled, some(problem.weights, None)),
-            y,
+        weights = some(problem.weights, None)
+        whole = (
+            SplitBatch(split, weights)
+            if split
+            else Batch(x[None] if dense else x, problem.scaled, weights)
         )
+        yield slice(None), whole, problem.targets(np.arange(m)[None])
         return
-    step = max(_CELLS // (max(size, 64) * (n + 8 * problem.outputs)), 1) if dense else 1
+    together = dense and split is None
+    step = max(_CELLS // (max(size, 64) * (n + 8 * problem.outputs)), 1) if together else 1
     for first in steps(range(0, len(subsets.orders), step), "Fitting"):
         rows = subsets.orders[first : first + step, :size]
-        which = slice(first, first + step)
+        weights = some(problem.weights, rows)
         yield (
-            which,
-            Batch(gather(x, rows), problem.scaled, some(problem.weights, rows)),
+            slice(first, first + step),
+            SplitBatch(split.rows(rows[0]), weights)
+            if split
+            else Batch(gather(x, rows), problem.scaled, weights),
             problem.targets(rows),
         )
 
@@ -102,7 +130,8 @@ def _along_lams(batch: Batch, y: Floats, given: Floats, classify: bool) -> tuple
     constant = _constant(batch, y, classify)
     theta = np.empty((len(lams), *constant.theta.shape))
     unbounded = np.zeros(theta.shape[:2], dtype=bool)
-    small, batch = in_row_space(batch), standardised(batch)
+    small = None if isinstance(batch, SplitBatch) else in_row_space(batch)
+    batch = standardised(batch)
     if zeros := int(lams[0] == 0):
         theta[0], _, unbounded[0] = minimise(batch, y, lams[:1], classify, constant)
     if len(lams) > zeros:

@@ -1,7 +1,8 @@
-"""A preconditioner for conjugate gradients on sparse columns that are correlated.
+"""Something like H⁻¹ for a SplitBatch, to guide conjugate gradients.
 
-The words of a template always appear together, and then the Hessian's diagonal says little about
-the Hessian. Such words are common ones, so the true Hessian is made for the commonest columns.
+A category's levels, and the words of a template, go together, and each class has its own doubtful
+rows. So each class gets the inverse of its own Hessian on the commonest columns, and the diagonal
+on the rest. The blocks are made from a sample of the rows, which changes the speed and no answer.
 """
 
 from collections.abc import Callable
@@ -9,47 +10,95 @@ from collections.abc import Callable
 import numpy as np
 
 from diagwidgets.arrays import Floats
-from diagwidgets.models.solvers.batch import Batch
-from diagwidgets.models.solvers.hessian import NUDGE
+from diagwidgets.models.solvers.batch import TINY
+from diagwidgets.models.solvers.split_batch import SplitBatch
 
-_COLUMNS = 320  # the commonest, for which the block is made
-_LEAST_ROUNDS = 20  # to be saved by a new block, however large the matrix
-_USUAL = 25  # rounds of conjugate gradients that a Newton step takes on uncorrelated words
-COST = 3e7  # making a block takes about as long as multiplying by this many nonzero cells
+COLUMNS = 360  # in the block of a single output; with more outputs, fewer in each
+_ROWS_EACH = 8  # sampled for each column of a block
+_WIDER, _WIDEST = 3, 2000  # blocks that do not guide well enough grow by this factor, up to this
+_MOST_BLOCKS = 40  # more classes than this share one block
+_NUDGE = 1e-4  # of each diagonal entry, so that rounding cannot leave a block with no inverse
 
 
-class BlockPreconditioner:
-    """The Hessian of m·J for the intercept and the commonest columns of a sparse batch."""
+class Preconditioner:
+    """The inverted blocks, for the curvature (fits × outputs × rows) at one point."""
 
-    def __init__(self, batch: Batch, curvature: Floats) -> None:
-        counts = np.bincount(batch.x.indices, minlength=batch.x.shape[1]) * batch.live[0, 0, 1:]
-        chosen = np.argsort(-counts, kind="stable")[: min(_COLUMNS, np.count_nonzero(counts))]
-        x, weights = batch.x[:, chosen], curvature.mean(axis=(0, 1))
-        gram = np.empty((len(chosen) + 1,) * 2)
-        gram[0] = gram[:, 0] = np.append(weights.sum(), x.T @ weights)
-        gram[1:, 1:] = (x.T @ (x * weights[:, None]).tocsr()).toarray()
-        # [1, x] · standardise is [1, (x − mean) · factor].
-        standardise = np.diag(np.append(1, batch.factor[0, 0, chosen]))
-        standardise[0, 1:] = -(batch.mean * batch.factor)[0, 0, chosen]
-        self.columns = np.r_[0, chosen + 1]
-        self.values, self.vectors = np.linalg.eigh(standardise.T @ gram @ standardise)
+    def __init__(self, batch: SplitBatch, curvature: Floats, ridge: Floats, width: int = 0) -> None:
+        from scipy.linalg import lapack
 
-    def guide(self, ridge: Floats, diagonal: Floats) -> Callable[[Floats], Floats]:
-        """Multiplication by the block's inverse, and in the other columns by ``diagonal``."""
-        values = self.values + NUDGE * self.values[-1] + ridge[..., -1:]
+        self.batch, outputs = batch, curvature.shape[1]
+        dense, sparse, _, mean, live = batch.blocks[batch.quick]
+        self.width = width = width or _first_width(batch, outputs)
+        self.columns, rare = batch.order[:width], slice(max(width - dense.shape[1], 0))
+        sparse, weights = sparse[:, rare], curvature.mean(axis=0)
+        self.scale = np.ones((outputs, 1), batch.quick)
+        if outputs > _MOST_BLOCKS or not np.ptp(weights[:, :100], axis=1).any():
+            self.scale[:, 0] = (weights.mean() + TINY) / (
+                weights.mean(axis=1) + 1e-6 * weights.mean() + TINY
+            )
+            weights = weights.mean(axis=0, keepdims=True)
+        penalty, inverses = ridge.mean(axis=(0, 1))[self.columns], []
+        for w in weights:
+            # A row's chance is in proportion to its curvature, which for most rows is all but 0.
+            chance = np.minimum(w * (_ROWS_EACH * width / (w.sum() + TINY)), 1)
+            rows = np.flatnonzero(np.diff(np.floor(np.cumsum(chance) + 0.5), prepend=0))
+            rest = (sparse[rows].toarray() - mean[rare]) * live[rare]
+            x = np.hstack([dense[rows, :width], rest])
+            x *= np.sqrt(w[rows] / chance[rows]).astype(x.dtype)[:, None]
+            block = (x.T @ x).astype(float)
+            sampled = block.diagonal().copy()
+            missed = (w @ sparse.power(2)) * live[rare] - sampled[width - rest.shape[1] :]
+            sampled[width - rest.shape[1] :] += (
+                missed.clip(min=0) / 2
+            )  # rare levels miss the sample
+            np.fill_diagonal(block, sampled * (1 + _NUDGE) + penalty + 1e-9)
+            root = lapack.dtrtri(lapack.dpotrf(block, lower=1, clean=1)[0], lower=1)[0]
+            root = root.astype(batch.quick)
+            inverses.append(root.T @ root)
+        self.inverses = np.array(inverses)
+
+    def _worth(self, width: int) -> float:
+        """The rounds in one step past which new blocks of this width would repay their cost."""
+        batch, outputs = self.batch, len(self.scale)
+        rows = min(_ROWS_EACH * width, batch.rows)
+        making = min(outputs, _MOST_BLOCKS) * width**2 * (rows + 4 * width) / 10
+        cells = batch.rows * (len(batch.first) + 10) + 10 * batch.rare.x.nnz
+        return float(6 + 2 * making / (outputs * cells + 1e6))
+
+    @property
+    def _wider(self) -> int:
+        return min(_WIDER * self.width, _WIDEST, len(self.batch.order), self.batch.rows)
+
+    @property
+    def patience(self) -> float:
+        """The rounds after which a step is better cut short, to make wider blocks."""
+        return 40 + self._worth(self._wider) / 2 if self._wider > self.width else np.inf
+
+    def next_width(self, rounds: int) -> int | None:
+        """After a step of so many rounds, the width of new blocks; None if these will do."""
+        if rounds >= self.patience - 1:
+            return self._wider
+        return self.width if rounds > self._worth(self.width) else None
+
+    def guide(self, curvature: Floats, ridge: Floats) -> Callable[[Floats], Floats]:
+        """Multiplication by the blocks' inverses, and elsewhere by that of the diagonal."""
+        batch, columns = self.batch, self.columns
+        diagonal = curvature.sum(axis=2, keepdims=True) * batch.power
+        if len(columns) < len(batch.order) and len(batch.rest):
+            diagonal[..., batch.rest] = batch.rare.gram_diagonal(curvature)[..., 1:]
+        inverse = (batch.live / (diagonal + ridge + 1e-12)).astype(batch.quick)
 
         def apply(v: Floats) -> Floats:
-            guided = v * diagonal
-            guided[..., self.columns] = (
-                v[..., self.columns] @ self.vectors / values @ self.vectors.T
-            )
-            return guided
+            guided = v * inverse
+            guided[..., columns] = (v[:, :, None, columns] @ self.inverses)[:, :, 0] * self.scale
+            if v.shape[1] > 1:  # adding the same to every class changes no probability
+                guided -= guided.mean(axis=1, keepdims=True)
+            return np.asarray(guided)
 
         return apply
 
 
-def renew(batch: Batch, curvature: Floats, rounds: int) -> None:
-    """Count the rounds beyond the usual. When they have cost as much as a new block, make one."""
-    batch.rounds += max(rounds - _USUAL, 0)
-    if batch.rounds > _LEAST_ROUNDS + COST / (batch.x.nnz + 1):
-        batch.preconditioner, batch.rounds = BlockPreconditioner(batch, curvature), 0
+def _first_width(batch: SplitBatch, outputs: int) -> int:
+    """Enough for all the common columns, if they are not too many."""
+    width, common = int(COLUMNS / outputs**0.35), len(batch.first)
+    return min(common if width < common <= 2 * width else width, len(batch.order), batch.rows)

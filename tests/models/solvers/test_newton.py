@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 import diagwidgets as dw
-from diagwidgets.models.solvers import hessian, preconditioner
+from diagwidgets.models.solvers import hessian, paths, preconditioner
 from tests import oracle
 
 TASKS = pytest.mark.parametrize("task", ["binary", "multiclass"])
@@ -50,18 +50,46 @@ def test_words_that_go_together_take_fewer_rounds_and_give_the_same_fit(classes,
     templates = rng.random((600, 25)) < 0.15
     x = (templates @ (rng.random((25, 400)) < 0.04) | (rng.random((600, 400)) < 0.002)) * 1.0
     frame = pd.DataFrame({"y": (templates[:, :classes] + 2 * rng.random((600, classes))).argmax(1)})
-    rounds, renew = [], preconditioner.renew
-    monkeypatch.setattr(
-        preconditioner, "renew", lambda *args: (rounds.append(args[-1]), renew(*args))
-    )
+    rounds, solve = [], hessian.conjugate_gradients
+
+    def counted(*args):
+        rounds.append((step := solve(*args)).rounds)
+        return step
+
+    monkeypatch.setattr(hessian, "conjugate_gradients", counted)
     totals = []
-    for cost in (np.inf, 0):
-        monkeypatch.setattr(preconditioner, "COST", cost)
+    for columns in (2, preconditioner.COLUMNS):
+        monkeypatch.setattr(preconditioner, "COLUMNS", columns)
         exp = dw.Experiment(sparse.csr_array(x), frame["y"])
         swept = exp.sweep(lam=[0.01, 0.1, 1])
         totals.append(sum(rounds) - sum(totals))
     oracle.check_sweep(exp, frame, swept, (x[:, :0], x))
     assert totals[1] < 0.7 * totals[0]
+
+
+@TASKS
+@pytest.mark.parametrize("columns", [6, 360], ids=["small blocks", "whole blocks"])
+def test_common_and_rare_columns_apart(task, columns, monkeypatch):
+    monkeypatch.setattr(paths, "LARGE", 0)
+    monkeypatch.setattr(paths, "_NARROW", 0)
+    monkeypatch.setattr(preconditioner, "COLUMNS", columns)
+    frame = oracle.mixed_table(400, task)
+    frame["town"] = np.random.default_rng(0).choice(list("abcdefghijkl"), 400)
+    exp = dw.Experiment(frame, "y", degree=2, lam=0.1)
+    oracle.check_curve(exp, frame, exp.learning_curve([8, 30, 240], 2))
+    oracle.check_sweep(exp, frame, exp.sweep(lam=[1e-3, 0.01, 0.02, 0.03, 0.1, 1, 1e4]))
+
+
+@pytest.mark.parametrize("scale", [1e-4, 1, 1e7])
+def test_a_sparse_matrix_of_any_scale_with_a_constant_and_an_empty_column(scale):
+    rng = np.random.default_rng(0)
+    x = rng.random((500, 12)) * (rng.random((500, 12)) < np.linspace(0.02, 0.5, 12))
+    frame = pd.DataFrame({"y": np.digitize(rng.normal(x.sum(axis=1)), [1, 2])})
+    x = np.column_stack([x, np.ones(500), np.zeros(500)])
+    exp = dw.Experiment(sparse.csr_array(x * scale), frame["y"], lam=scale**2)
+    plain = dw.Experiment(sparse.csr_array(x), frame["y"], lam=1)
+    oracle.check_sweep(plain, frame, plain.sweep(lam=[1]), (x[:, :0], x))
+    np.testing.assert_allclose(exp.predictions().scores, plain.predictions().scores, atol=1e-5)
 
 
 def test_warm_starts_on_small_subsets_converge():
