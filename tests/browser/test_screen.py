@@ -22,7 +22,8 @@ with mock.patch.object(frames, "diagnose", held):
     w = dw.Workbench(datasets.noisy_curve())
 w
 """
-OVERFLOWING = """(root) => [...root.querySelectorAll(".dw-caption, .dw-grid th, .dw-scroll")]
+OVERFLOWING = """(root) =>
+  [...root.querySelectorAll(".dw-caption, .dw-grid th, .dw-scroll, .dw-measures")]
   .filter((el) => el.scrollWidth > el.clientWidth + 1).map((el) => el.textContent)"""
 
 
@@ -98,6 +99,9 @@ def test_nothing_is_cut_off_in_a_narrow_widget(lab):
         "dw.LearningCurveExplorer(frame, 'y', answers=False, layout={'width': '640px'})"
     )
     expect(widget.locator(".dw-curve .dw-caption")).to_contain_text("billion")
+    assert widget.evaluate(OVERFLOWING) == []
+    widget = lab.show("dw.PRThresholdDial(datasets.hypothyroid(), layout={'width': '640px'})")
+    expect(widget.locator(".dw-measures")).to_contain_text("always no")
     assert widget.evaluate(OVERFLOWING) == []
     widget = lab.show(
         "names = np.array([f'customer complaint about topic {c}' for c in 'ABCDEFGHI'])\n"

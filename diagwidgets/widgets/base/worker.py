@@ -52,6 +52,7 @@ class _Task:
     ticket: int
     quiet: bool  # it shows no progress
     worker: "Worker"
+    in_cell: bool = False  # it holds up the main thread, which only an interrupt reaches
 
 
 class Worker:
@@ -94,8 +95,9 @@ class Worker:
 
     def run_here(self, job: Job) -> None:
         """Run it now in this thread, in place of all others, with the same progress and Cancel."""
+        in_cell = threading.current_thread() is threading.main_thread()
         with self._lock:
-            self._here.append(task := _Task(job, self.cancel(), False, self))
+            self._here.append(task := _Task(job, self.cancel(), False, self, in_cell))
         self._announce_soon(task)
         try:
             self._run(task)
@@ -136,7 +138,7 @@ class Worker:
                     raise Cancelled
                 if not task.quiet and monotonic() - reported > _GRACE:
                     reported = monotonic()
-                    self._on_progress((label, fraction, task in self._here))
+                    self._on_progress((label, fraction, task.in_cell))
 
         if task.ticket == self.ticket:
             with suppress(Cancelled), listening(listen):
@@ -155,4 +157,4 @@ class Worker:
         """Show that a job is taking a while, even if it has reported no step yet."""
         with self._lock:
             if task.ticket == self.ticket and task in (*self._tasks, *self._here):
-                self._on_progress(("Working", 0.0, task in self._here))
+                self._on_progress(("Working", 0.0, task.in_cell))

@@ -110,7 +110,7 @@ function render({ model, el }) {
     if (once !== undefined && detail > 1) return;
     // A kernel hears no message while a cell runs, so work in a cell has to be interrupted.
     const { kernel } = model.widget_manager;
-    if (interrupt !== undefined && kernel?.status === "busy") return void kernel.interrupt();
+    if (interrupt !== undefined && kernel) return void kernel.interrupt();
     if (copies !== undefined) copying = String(Math.random());
     downloading ||= act === "report" || act === "export";
     if (act) send(act, copies === undefined ? key : copying, value);

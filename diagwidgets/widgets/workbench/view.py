@@ -128,7 +128,7 @@ def _column_facts(setup: Setup, options: Options) -> list[dict[str, Any]]:
             "gaps": float(frame[name].isna().mean()),
             "examples": ", ".join(
                 dict.fromkeys(
-                    f"{v:.5g}" if isinstance(v, float) else str(v)[:40]
+                    f"{v:.5g}" if isinstance(v, float) else str(v).removesuffix(" 00:00:00")[:40]
                     for v in frame[name].iloc[:: len(frame) // 12 + 1].dropna()
                 )
             )[:70],
