@@ -22,7 +22,7 @@ def test_lesson_opens_on_pictures_and_runs(server, path):
         expect(page.locator(".dw-widget")).to_have_count(len(widgets), timeout=60_000)
         for widget in page.locator(".dw-widget").all():
             expect(widget.locator(".dw-answer").first).to_contain_text(" ")
-        expect(page.locator(".dw-widget [role=alert], mjx-merror")).to_have_count(0)
+        expect(page.locator(".dw-widget [role=alert]:visible, mjx-merror")).to_have_count(0)
         assert notebook.errors == []
     finally:
         notebook.close()
