@@ -194,7 +194,10 @@ class Widget(Loop):
 
     def __repr__(self) -> str:
         name = type(self).__name__
-        return f"{name}: {self._front_view().summary}" if self._open else f"{name} (closed)"
+        if not self._open:
+            return f"{name} (closed)"
+        # On a screen, the findings come from the background, and a repr must not wait for them.
+        return f"{name}: {self._front_view().summary if self._watched else self.summary}"
 
     # In a notebook
 
