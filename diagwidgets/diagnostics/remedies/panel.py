@@ -28,6 +28,7 @@ _LAMS = (0.01, 0.3, 3.0, 10.0, 30.0, 300.0, 3000.0)
 _KNOTS = 3
 _HEAD_START = 0.02  # of its error: the plain linear model wins a near tie
 _SKEWED = 0.5  # from this skewness on, the logarithm of the target is tried too
+_LINEAR_CELLS = 20_000_000  # rows × columns × outputs; past this, a line gets a sample of the rows
 _TREE_CELLS = 1_500_000  # rows × columns × outputs; past this, trees get a sample of the rows
 _MOST_ROUNDS = 300
 _MOST_SPLITS = 48_000  # rounds × outputs × (columns + 60), which is about what trees cost
@@ -152,7 +153,9 @@ def _boosted(setup: Setup, leaves: int, base: Model | None = None) -> Setup:
 
 
 def _best_lam(setup: Setup) -> Setup:
-    least = min(setup.model.stops("lam", size_of(setup)))
+    size = size_of(setup)
+    setup = _sampled(setup, max(_LINEAR_CELLS // (min(size.width, 200) * size.outputs), 20_000))
+    least = min(setup.model.stops("lam", size))
     return setup.changed(**sweep(setup, {"lam": [lam for lam in _LAMS if lam >= least]}).best)
 
 

@@ -9,10 +9,11 @@ from functools import partial
 
 import numpy as np
 
-from diagwidgets.arrays import Bools, Floats, some
+from diagwidgets.arrays import Bools, Floats, Ints, some
 from diagwidgets.models.model import Problem, Subsets, probabilities
 from diagwidgets.models.solvers import hessian
 from diagwidgets.models.solvers.batch import Batch, gather
+from diagwidgets.models.solvers.copies import first_copies, merged
 from diagwidgets.models.solvers.newton import Solution, minimise
 from diagwidgets.models.solvers.split_batch import SplitBatch, SplitColumns
 from diagwidgets.models.solvers.standardised import in_row_space, standardised
@@ -40,7 +41,7 @@ def solve_newton(problem: Problem, subsets: Subsets, lams: Floats) -> tuple[Floa
             weights[:, :, part], unbounded[:, :, part] = solve_newton(problem, subsets, lams[part])
         return weights, unbounded
     split = SplitColumns.of(problem.x, problem.scaled) if large and lams.all() else None
-    batches = partial(_batches, problem, subsets, split)
+    batches = partial(_batches, problem, subsets, split, first_copies(problem) if split else None)
     if len(lams) == 1:
         _along_sizes(problem, subsets, batches, lams, weights[:, :, 0], unbounded[:, :, 0])
         return weights, unbounded
@@ -87,31 +88,27 @@ def _is_large(problem: Problem, size: int) -> bool:
     return bool(size * width * outputs >= LARGE and (outputs > 1 or width > _NARROW))
 
 
-def _batches(problem: Problem, subsets: Subsets, split: SplitColumns | None, size: int) -> Batches:
+def _batches(
+    problem: Problem, subsets: Subsets, split: SplitColumns | None, copies: Ints | None, size: int
+) -> Batches:
     """The subsets of one size, some repeats at a time: which ones, their rows, their targets."""
     x, (m, n), dense = problem.x, problem.x.shape, isinstance(problem.x, np.ndarray)
-    split = split if _is_large(problem, size) else None
-    if subsets.is_whole(size, m):
-        weights = some(problem.weights, None)
-        whole = (
-            SplitBatch(split, weights)
-            if split
-            else Batch(x[None] if dense else x, problem.scaled, weights)
-        )
-        yield slice(None), whole, problem.targets(np.arange(m)[None])
-        return
+    split, whole = split if _is_large(problem, size) else None, subsets.is_whole(size, m)
     together = dense and split is None
     step = max(_CELLS // (max(size, 64) * (n + 8 * problem.outputs)), 1) if together else 1
-    for first in steps(range(0, len(subsets.orders), step), "Fitting"):
-        rows = subsets.orders[first : first + step, :size]
+    for first in steps(range(0, 1 if whole else len(subsets.orders), step), "Fitting"):
+        which = slice(None) if whole else slice(first, first + step)
+        rows = np.arange(m)[None] if whole else subsets.orders[which, :size]
         weights = some(problem.weights, rows)
-        yield (
-            slice(first, first + step),
-            SplitBatch(split.rows(rows[0]), weights)
-            if split
-            else Batch(gather(x, rows), problem.scaled, weights),
-            problem.targets(rows),
-        )
+        if split is None:
+            own = gather(x, rows) if not whole else x[None] if dense else x
+            yield which, Batch(own, problem.scaled, weights), problem.targets(rows)
+            del own  # it may hold much of the table
+            continue
+        if copies is not None:
+            rows, weights = (part[None] for part in merged(rows[0], copies, problem.weights))
+        columns = split if whole and copies is None else split.rows(rows[0])
+        yield which, SplitBatch(columns, weights), problem.targets(rows)
 
 
 def _constant(batch: Batch, y: Floats, classify: bool) -> Solution:

@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 import diagwidgets as dw
-from diagwidgets.models.solvers import hessian, paths, preconditioner
+from diagwidgets.models.solvers import copies, hessian, paths, preconditioner
 from tests import oracle
 
 TASKS = pytest.mark.parametrize("task", ["binary", "multiclass"])
@@ -123,3 +123,22 @@ def test_a_subset_that_lacks_a_class_is_not_blamed_on_lambda():
     curve = dw.Experiment(frame, "y").learning_curve([10, 90], shuffle=False)
     assert curve.train[0, 0] < 1e-6
     assert not curve.unbounded.any()
+
+
+def test_equal_rows_are_fitted_once_with_the_same_answer(monkeypatch):
+    monkeypatch.setattr(paths, "LARGE", 0)
+    monkeypatch.setattr(copies, "FEWEST_ROWS", 100)
+    frame = (
+        oracle.mixed_table(900, "multiclass")
+        .assign(a=lambda f: (f.a / 20).round())
+        .drop(columns="b")
+    )
+    exp, sizes, merged = (
+        dw.Experiment(frame, "y", split=np.resize(["train", "validation"], 900)),
+        [],
+        paths.merged,
+    )
+    monkeypatch.setattr(paths, "merged", lambda *a: sizes.append(len(merged(*a)[0])) or merged(*a))
+    oracle.check_curve(exp, frame, exp.learning_curve([100, 450], 2))
+    oracle.check_sweep(exp, frame, exp.sweep(lam=[0.1, 1, 10]))
+    assert 0 < max(sizes) < 100
