@@ -60,7 +60,19 @@ class Remedies(Sequence[Remedy]):
         return replace(self, items=tuple(replace(remedy, update=update) for remedy in self.items))
 
     def to_frame(self) -> pd.DataFrame:
-        """One row per remedy."""
+        """One row per remedy.
+
+        Returns
+        -------
+        DataFrame
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> exp = dw.Experiment(dw.datasets.noisy_curve())
+        >>> exp.try_remedies().to_frame().columns.tolist()[:4]
+        ['remedy', 'fixes', 'predicted', 'outcome']
+        """
         names = ["remedy", "fixes", "predicted", "outcome", "change", "low", "high", "detail"]
         rows = [
             (r.name, r.fixes, r.predicted, r.outcome, *(r.change or [np.nan] * 3), r.detail)

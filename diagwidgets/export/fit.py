@@ -132,7 +132,19 @@ class Fit:
         return pd.DataFrame(values, [n.source for n in numbers], ["mean", "sd"])
 
     def to_frame(self) -> pd.DataFrame:
-        """The coefficients of a linear model; for any other, its parameters."""
+        """The coefficients of a linear model; for any other, its parameters.
+
+        Returns
+        -------
+        DataFrame
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> exp = dw.Experiment(dw.datasets.noisy_curve())
+        >>> exp.fit().to_frame().columns.tolist()
+        ['coefficient']
+        """
         if self.fits.coefficients is not None:
             return pd.DataFrame(self.coefficients)
         return pd.Series(self.model.parameters(), name="value").to_frame()

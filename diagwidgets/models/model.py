@@ -89,7 +89,18 @@ class Problem:
 
 
 class FitError(RuntimeError):
-    """An estimator failed. The message gives the number of rows and the parameters."""
+    """An estimator failed. The message gives the number of rows and the parameters.
+
+    Examples
+    --------
+    >>> import diagwidgets as dw
+    >>> from sklearn.linear_model import Ridge
+    >>> try:
+    ...     dw.Experiment(dw.datasets.noisy_curve(), model=Ridge(alpha=-1)).fit()
+    ... except dw.FitError as error:
+    ...     print("alpha=-1" in str(error))
+    True
+    """
 
 
 class Part(Problem):

@@ -41,9 +41,23 @@ _FEATURE_SETTINGS = (
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sweep(ReadOnly):
-    """``train``, ``validation`` and ``unbounded`` have one axis per entry of ``grid``.
+    """Training and validation error for every combination of some settings.
 
-    With folds they are means over the folds.
+    Attributes
+    ----------
+    grid : mapping
+        Each setting's values.
+    train, validation : ndarray
+        The metric, with one axis for each setting. With folds, the mean over the folds.
+    unbounded : ndarray of bool
+        The fits that have no optimum: separable classes at λ = 0.
+
+    Examples
+    --------
+    >>> import diagwidgets as dw
+    >>> swept = dw.Experiment(dw.datasets.noisy_curve()).sweep(degree=[1, 5], lam=[0.1, 1, 10])
+    >>> swept.validation.shape, swept.best["degree"]
+    ((2, 3), 5)
     """
 
     setup: Setup
@@ -100,7 +114,19 @@ class Sweep(ReadOnly):
         return tuple(cells[np.lexsort([shortfall[tuple(cells.T)], *keys[::-1]])[0]].tolist())
 
     def to_frame(self) -> pd.DataFrame:
-        """One row per cell."""
+        """One row per cell.
+
+        Returns
+        -------
+        DataFrame
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> exp = dw.Experiment(dw.datasets.noisy_curve())
+        >>> exp.sweep(lam=[1, 10]).to_frame().columns.tolist()
+        ['lam', 'train', 'validation']
+        """
         frame = pd.DataFrame(list(product(*self.grid.values())), None, list(self.grid), object)
         # A setting of None, as in max_depth=None, must not turn into NaN.
         frame = frame.apply(lambda axis: axis if axis.hasnans else axis.infer_objects())

@@ -73,7 +73,19 @@ class Drift:
         return tuple(name for name, shift in self.columns.items() if shift.moved)
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each column, furthest first."""
+        """A row for each column, furthest first.
+
+        Returns
+        -------
+        DataFrame
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> exp = dw.Experiment(dw.datasets.shapes())
+        >>> exp.drift().to_frame().columns.tolist()
+        ['distance', 'p_value', 'moved', 'train', 'validation']
+        """
         names = pd.Index(list(self.columns), name="column", tupleize_cols=False)
         return pd.DataFrame(list(self.columns.values()), names)
 

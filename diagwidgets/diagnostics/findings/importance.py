@@ -45,7 +45,19 @@ class Importance:
     columns: dict[Any, Estimate]
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each column, largest first, with ``value``, ``low`` and ``high``."""
+        """A row for each column, largest first, with ``value``, ``low`` and ``high``.
+
+        Returns
+        -------
+        DataFrame
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> exp = dw.Experiment(dw.datasets.shapes())
+        >>> exp.importance().to_frame().columns.tolist()
+        ['value', 'low', 'high']
+        """
         names = pd.Index(list(self.columns), name="column", tupleize_cols=False)
         return pd.DataFrame(list(self.columns.values()), names)
 

@@ -76,7 +76,19 @@ class SuspectLabels(ReadOnly):
         return self.count
 
     def to_frame(self) -> pd.DataFrame:
-        """The rows of ``positions``, under your own index: the target, a likelier one."""
+        """The rows of ``positions``, under your own index: the target, a likelier one.
+
+        Returns
+        -------
+        DataFrame
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> exp = dw.Experiment(dw.datasets.shapes())
+        >>> exp.suspect_labels().to_frame().columns.tolist()
+        ['position', 'given', 'likelier', 'doubt']
+        """
         at = np.searchsorted(self.rows, self.positions)
         given, likelier = self.y[at], self.scores[at]
         if self.classes:

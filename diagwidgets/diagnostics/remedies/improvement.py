@@ -50,7 +50,19 @@ class Improvement(Sequence[Remedy]):
         return self.before + sum(remedy.change.value for remedy in self.items if remedy.change)
 
     def to_frame(self) -> pd.DataFrame:
-        """One row per step: what was done, its gain, and the validation metric after it."""
+        """One row per step: what was done, its gain, and the validation metric after it.
+
+        Returns
+        -------
+        DataFrame
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> exp = dw.Experiment(dw.datasets.noisy_curve())
+        >>> exp.improve().to_frame().columns.tolist()
+        ['remedy', 'detail', 'outcome', 'gain', 'change', 'validation']
+        """
         rows = [(r.name, r.detail, r.outcome, r.gain.value, r.change.value) for r in self]  # type: ignore[union-attr]
         frame = pd.DataFrame(rows, columns=["remedy", "detail", "outcome", "gain", "change"])
         return frame.assign(validation=self.before + frame["change"].cumsum())

@@ -44,7 +44,19 @@ class Calibration(ReadOnly):
     off: bool
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each bin."""
+        """A row for each bin.
+
+        Returns
+        -------
+        DataFrame
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> exp = dw.Experiment(dw.datasets.shapes())
+        >>> exp.predictions().calibration().to_frame().columns.tolist()
+        ['predicted', 'observed', 'low', 'high', 'rows']
+        """
         names = "predicted", "observed", "low", "high", "rows"
         return pd.DataFrame({name: getattr(self, name) for name in names})
 

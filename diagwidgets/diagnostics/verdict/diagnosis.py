@@ -105,7 +105,19 @@ class Diagnosis:
         return self.findings[self.cause is not None :]
 
     def to_frame(self) -> pd.DataFrame:
-        """The numbers, in one column."""
+        """The numbers, in one column.
+
+        Returns
+        -------
+        DataFrame
+
+        Examples
+        --------
+        >>> import diagwidgets as dw
+        >>> exp = dw.Experiment(dw.datasets.noisy_curve())
+        >>> exp.diagnose().to_frame().columns.tolist()
+        ['half_mse']
+        """
         names = ("train", "validation", "reference", "baseline", "bias", "variance", "mismatch")
         return pd.DataFrame({self.metric.name: {name: getattr(self, name) for name in names}})
 
