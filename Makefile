@@ -41,9 +41,11 @@ chromium: $(VENV)/.dev
 			&& apt-get update -qq && apt-get install -y -qq chromium fonts-dejavu-core >/dev/null; } \
 		|| $(BIN)/playwright install chromium
 
-bench: chromium
+bench: chromium $(VENV)/.bench
 	$(ONE_THREAD) $(BIN)/python -m benchmarks.engine
 	$(ONE_THREAD) $(BIN)/python -m benchmarks.calls
+	$(ONE_THREAD) $(BIN)/python -m benchmarks.real_tables named
+	$(ONE_THREAD) $(BIN)/python -m benchmarks.real_tables
 	$(ONE_THREAD) $(BIN)/python -m benchmarks.browser
 	$(ONE_THREAD) $(BIN)/python -m benchmarks.memory regression
 	$(ONE_THREAD) $(BIN)/python -m benchmarks.memory binary

@@ -25,7 +25,7 @@ from diagwidgets.diagnostics.curves.learning_curve import default_repeats, defau
 from diagwidgets.evaluation.matrices import design, matrix, subset_orders
 from diagwidgets.evaluation.metrics import METRICS
 from diagwidgets.evaluation.trials import subset_scores
-from diagwidgets.models.model import Subsets
+from diagwidgets.models.problem import Subsets
 
 CACHE = Path.home() / ".cache" / "diagwidgets" / "sequels"
 TABLES = 80  # of each set

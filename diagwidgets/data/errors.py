@@ -5,7 +5,17 @@ from typing import Any
 
 
 class DataError(ValueError):
-    """The data cannot be used as given. The message names the place, the cause and the remedy."""
+    """The data cannot be used as given. The message names the place, the cause and the remedy.
+
+    Examples
+    --------
+    >>> import diagwidgets as dw
+    >>> try:
+    ...     dw.Experiment(dw.datasets.auto_mpg().frame, "mgp")
+    ... except dw.DataError as error:
+    ...     print(str(error).startswith("There is no column 'mgp'"))
+    True
+    """
 
 
 class AmbiguousError(DataError):

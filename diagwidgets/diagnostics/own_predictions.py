@@ -12,7 +12,7 @@ from diagwidgets.data.table import as_table
 from diagwidgets.data.target import read_target
 from diagwidgets.evaluation.forms import Form
 from diagwidgets.models import as_model
-from diagwidgets.models.model import Columns, Problem
+from diagwidgets.models.problem import Columns, Problem
 from diagwidgets.models.sklearn.trained import vouched
 
 

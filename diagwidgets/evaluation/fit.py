@@ -10,7 +10,8 @@ from diagwidgets.evaluation.intervals import contributions
 from diagwidgets.evaluation.matrices import Design, design, final_fold
 from diagwidgets.evaluation.setup import Setup, cached
 from diagwidgets.evaluation.trials import run
-from diagwidgets.models.model import Fits, Model, Scoring
+from diagwidgets.models.model import Fits, Model
+from diagwidgets.models.problem import Scoring
 
 UNBOUNDED = "At λ = 0 the classes can be separated, at least in part, so no fit is best: raise λ."
 

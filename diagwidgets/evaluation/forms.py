@@ -8,7 +8,7 @@ from diagwidgets.arrays import Ints, Matrix
 from diagwidgets.data.columns.column import Column
 from diagwidgets.data.encoding.encoder import Encoder
 from diagwidgets.data.table import Table
-from diagwidgets.models.model import SideBySide
+from diagwidgets.models.problem import SideBySide
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,8 @@ from diagwidgets.evaluation.fit import errors, training_scores
 from diagwidgets.evaluation.matrices import design, orders
 from diagwidgets.evaluation.setup import Setup, cached
 from diagwidgets.evaluation.trials import subset_scores
-from diagwidgets.models.model import FitError, Subsets
+from diagwidgets.models.model import FitError
+from diagwidgets.models.problem import Subsets
 
 _PARTS = 5
 

@@ -16,7 +16,7 @@ from diagwidgets.data.splitting.split import Fold
 from diagwidgets.data.table import Table
 from diagwidgets.evaluation.forms import Form
 from diagwidgets.evaluation.setup import Setup, cached
-from diagwidgets.models.model import Problem
+from diagwidgets.models.problem import Problem
 from diagwidgets.models.tuning import Size
 
 FINAL = -1  # as a fold number: the fit that the test rows score

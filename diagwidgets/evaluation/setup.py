@@ -21,7 +21,8 @@ from diagwidgets.evaluation.metrics import METRICS, Metric
 from diagwidgets.evaluation.scorers import find_metric
 from diagwidgets.models import LogTarget, as_model
 from diagwidgets.models.combined.log_target import log_shift
-from diagwidgets.models.model import Columns, Model
+from diagwidgets.models.model import Model
+from diagwidgets.models.problem import Columns
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -13,7 +13,8 @@ from diagwidgets.arrays import Bools, Floats, Ints, Matrix, some, take_rows
 from diagwidgets.evaluation.matrices import Design
 from diagwidgets.evaluation.metrics import Metric
 from diagwidgets.evaluation.setup import Setup
-from diagwidgets.models.model import FitError, Fits, Model, Problem, Scoring, Subsets
+from diagwidgets.models.model import FitError, Fits, Model
+from diagwidgets.models.problem import Problem, Scoring, Subsets
 from diagwidgets.models.solvers.ridge import condense
 from diagwidgets.progress import steps
 

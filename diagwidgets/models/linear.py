@@ -10,8 +10,10 @@ from diagwidgets.arrays import Bools, Floats, Matrix, some
 from diagwidgets.data.encoding.features import Features
 from diagwidgets.data.encoding.polynomial import count_terms
 from diagwidgets.data.limits import check_size
-from diagwidgets.models.model import Fits, Model, Problem, Subsets, as_scores
-from diagwidgets.models.solvers.paths import solve_newton
+from diagwidgets.models.model import Fits, Model
+from diagwidgets.models.problem import Problem, Subsets
+from diagwidgets.models.solvers.iterative.paths import solve_newton
+from diagwidgets.models.solvers.losses import as_scores
 from diagwidgets.models.solvers.ridge import solve_ridge
 from diagwidgets.models.tuning import BIAS, Knob, Move, Options, Size, checked_count, checked_lam
 from diagwidgets.progress import steps

@@ -1,18 +1,14 @@
 """What every model takes, gives and offers to tune."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
-from typing import Any, NamedTuple, Self
-
-import numpy as np
-import pandas as pd
+from dataclasses import fields, replace
+from typing import Any, Self
 
 from diagwidgets import wording
-from diagwidgets.arrays import Array, Bools, Floats, Ints, Matrix, some, take_rows
+from diagwidgets.arrays import Bools, Floats, Matrix
 from diagwidgets.data.encoding.features import Features
-from diagwidgets.data.limits import check_size
+from diagwidgets.models.problem import Columns, Problem, Scoring, Subsets
 from diagwidgets.models.tuning import (
     BIAS,
     LAMBDAS,
@@ -23,69 +19,6 @@ from diagwidgets.models.tuning import (
     Size,
     checked_lam,
 )
-
-
-@dataclass(frozen=True, eq=False)
-class SideBySide:
-    """The same rows in the form that each of a model's ``parts`` wants, to be cut as one matrix."""
-
-    matrices: tuple[Matrix, ...]
-    layouts: tuple[tuple[int, tuple[int, ...]], ...]  # each one's ``scaled`` and ``levels``
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        """The rows, and the columns of all."""
-        return self.matrices[0].shape[0], sum(math.prod(x.shape[1:]) for x in self.matrices)
-
-    def __getitem__(self, rows: Any) -> Self:
-        return replace(self, matrices=tuple(take_rows(x, rows) for x in self.matrices))
-
-
-def stack_rows(top: Matrix, bottom: Matrix) -> Matrix:
-    """The rows of two dense matrices of one form."""
-    if isinstance(top, SideBySide):
-        return replace(top, matrices=tuple(map(stack_rows, top.matrices, bottom.matrices)))
-    return pd.concat([top, bottom]) if hasattr(top, "iloc") else np.vstack([top, bottom])
-
-
-@dataclass(frozen=True, eq=False)
-class Problem:
-    """Rows to fit: x is rows × columns, of which the first ``scaled`` are numeric.
-
-    The next columns hold codes, from 0 to each number in ``levels``; −1 is an unknown level.
-    """
-
-    x: Matrix
-    y: Array  # floats, or positions in classes
-    scaled: int
-    classes: tuple[Any, ...] = ()  # empty for regression
-    seed: int = 0
-    levels: tuple[int, ...] = ()
-    weights: Floats | None = None  # of each row: its loss counts so many times
-    groups: Ints | None = None  # for a model that holds rows out by itself
-    left_out: tuple[Any, ...] = ()  # the user's columns that a Pipeline may name, and is not given
-
-    def take(self, rows: Ints) -> "Problem":
-        """Some of the rows, in the data's order, as a problem of their own."""
-        rows = np.sort(rows)
-        own = {"weights": some(self.weights, rows), "groups": some(self.groups, rows)}
-        part = replace(self, x=take_rows(self.x, rows), y=self.y[rows], **own)
-        return Part(**vars(part)) if len(rows) < len(self.y) else part
-
-    def part(self, i: int) -> Self:
-        """The problem as one of a model's ``parts`` sees it. x is ``SideBySide``."""
-        scaled, levels = self.x.layouts[i]
-        return replace(self, x=self.x.matrices[i], scaled=scaled, levels=levels)
-
-    @property
-    def outputs(self) -> int:
-        """One for regression or two classes, else one per class."""
-        return len(self.classes) if len(self.classes) > 2 else 1
-
-    def targets(self, rows: Ints) -> Floats:
-        """repeats × rows positions to repeats × outputs × rows targets, one-hot for softmax."""
-        y = self.y[rows][:, None, :]
-        return (y == np.arange(self.outputs)[:, None] if self.outputs > 1 else y).astype(float)
 
 
 class FitError(RuntimeError):
@@ -101,48 +34,6 @@ class FitError(RuntimeError):
     ...     print("alpha=-1" in str(error))
     True
     """
-
-
-class Part(Problem):
-    """Some of the training rows, and not all, as a problem of their own."""
-
-
-class Scoring(NamedTuple):
-    """Rows to score a fit on."""
-
-    x: Matrix
-    y: Array
-    weights: Floats | None
-
-
-class Columns(NamedTuple):
-    """The columns of a table that a model which came fitted may have been trained on."""
-
-    used: tuple[Any, ...]  # the features in use
-    typed: tuple[Any, ...]  # with the IDs
-    every: tuple[Any, ...]  # all but the target
-
-
-class Subsets(NamedTuple):
-    """Subset (i, r) is the first ``sizes[i]`` rows of ``orders[r]``. Sizes ascend."""
-
-    orders: Ints
-    sizes: Sequence[int]
-    resampled: bool = False  # an order may hold a row twice
-
-    def is_whole(self, size: int, rows: int) -> bool:
-        """Whether every subset of this size is all the rows, so that one fit serves them all."""
-        return size == rows and not self.resampled
-
-    def check_weights(self, each: int) -> None:
-        """Refuse to hold more weights than fit in memory, at ``each`` for every subset."""
-        cells = len(self.sizes) * len(self.orders) * each
-        check_size("cells", cells, "The table of weights", "Use fewer sizes, repeats or values.")
-
-    @classmethod
-    def whole(cls, rows: int) -> Self:
-        """The one subset that holds every row."""
-        return cls(np.arange(rows)[None], (rows,))
 
 
 class Fits(ABC):
@@ -416,36 +307,3 @@ class Model(ABC):
     def as_code(self) -> str:
         """Python that makes this model, given ``import diagwidgets as dw``."""
         return f"dw.{self!r}"
-
-
-def probabilities(z: Floats) -> Floats:
-    """Logits shaped … × outputs × rows: the sigmoid for one output, else the softmax."""
-    if z.shape[-2] == 1:
-        p = np.negative(z)
-        with np.errstate(over="ignore"):  # 1 / ∞ is 0, as it should be
-            np.exp(p, out=p)
-        p += 1
-        return np.asarray(np.reciprocal(p, out=p))
-    p = z - z.max(axis=-2, keepdims=True)
-    np.exp(p, out=p)
-    p /= p.sum(axis=-2, keepdims=True)
-    return np.asarray(p)
-
-
-def cost(z: Floats, y: Floats, classify: bool, weights: Floats | None = None) -> Floats:
-    """m·J for outputs and targets shaped … × outputs × rows: log loss, or half squared error."""
-    if not classify:
-        each = (z - y) ** 2 / 2
-    elif z.shape[-2] == 1:
-        each = np.log1p(np.exp(-np.abs(z))) + np.maximum(z, 0) - y * z
-    else:
-        z = z - z.max(axis=-2, keepdims=True)
-        each = np.log(np.exp(z).sum(axis=-2, keepdims=True)) - (y * z).sum(axis=-2, keepdims=True)
-    each = each if weights is None else each * weights
-    return np.asarray(each.sum(axis=(-2, -1), dtype=np.float64))
-
-
-def as_scores(z: Floats, classify: bool) -> Floats:
-    """fits × outputs × rows raw outputs, in the form that ``Fits.scores`` gives."""
-    z = probabilities(z) if classify else z
-    return z[:, 0] if z.shape[1] == 1 else z.swapaxes(1, 2)

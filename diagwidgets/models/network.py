@@ -11,10 +11,12 @@ import numpy as np
 from diagwidgets.arrays import Bools, Floats, Ints, Matrix, some
 from diagwidgets.data.limits import check_size
 from diagwidgets.data.splitting.shuffles import generator
-from diagwidgets.models.model import Fits, Model, Problem, Subsets, as_scores
+from diagwidgets.models.model import Fits, Model
+from diagwidgets.models.problem import Problem, Subsets
 from diagwidgets.models.solvers.backprop import CELLS, Training, forward, layers, whitening
 from diagwidgets.models.solvers.batch import Batch, gather
 from diagwidgets.models.solvers.lbfgs import minimise
+from diagwidgets.models.solvers.losses import as_scores
 from diagwidgets.models.tuning import (
     BIAS,
     VARIANCE,

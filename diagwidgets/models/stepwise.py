@@ -9,7 +9,8 @@ from diagwidgets.arrays import Bools, Floats, Matrix
 from diagwidgets.data.encoding.features import Features
 from diagwidgets.data.errors import DataError
 from diagwidgets.models.linear import Polynomial
-from diagwidgets.models.model import Fits, Model, Problem, Subsets
+from diagwidgets.models.model import Fits, Model
+from diagwidgets.models.problem import Problem, Subsets
 from diagwidgets.models.solvers.stepwise import Terms, choose_terms
 from diagwidgets.models.tuning import checked_lam
 from diagwidgets.progress import steps

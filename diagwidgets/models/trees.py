@@ -9,7 +9,8 @@ import numpy as np
 
 from diagwidgets.arrays import Bools, Floats, Matrix
 from diagwidgets.data.encoding.features import Features
-from diagwidgets.models.model import Columns, Fits, Model, Problem, Scoring, Subsets
+from diagwidgets.models.model import Fits, Model
+from diagwidgets.models.problem import Columns, Problem, Scoring, Subsets
 from diagwidgets.models.solvers.boosting import Booster
 from diagwidgets.models.tuning import (
     BIAS,

@@ -14,7 +14,7 @@ from diagwidgets.evaluation.preview import preview
 from diagwidgets.evaluation.setup import Setup, cached
 from diagwidgets.evaluation.squared import in_metric
 from diagwidgets.evaluation.trials import subset_scores
-from diagwidgets.models.model import Subsets, stack_rows
+from diagwidgets.models.problem import Subsets, stack_rows
 from diagwidgets.models.tuning import checked_count
 
 _MOST_ROWS = 20_000  # validation rows scored

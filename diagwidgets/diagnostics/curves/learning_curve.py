@@ -27,7 +27,8 @@ from diagwidgets.evaluation.trials import (
     subset_scores,
     with_kept_fits,
 )
-from diagwidgets.models.model import FitError, Subsets
+from diagwidgets.models.model import FitError
+from diagwidgets.models.problem import Subsets
 from diagwidgets.models.tuning import checked_count
 from diagwidgets.progress import steps
 

@@ -23,7 +23,7 @@ from diagwidgets.evaluation.ranking import ratio
 from diagwidgets.evaluation.setup import Setup, cached
 from diagwidgets.evaluation.trials import Trial, can_condense, run
 from diagwidgets.models import as_model
-from diagwidgets.models.model import Subsets
+from diagwidgets.models.problem import Subsets
 from diagwidgets.models.solvers.ridge import condense
 from diagwidgets.models.tuning import flexibility
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from diagwidgets.arrays import Bools, Floats, Matrix
 from diagwidgets.models.combined.wrapper import Wrapper
-from diagwidgets.models.model import Columns, Fits, Model, Problem, Subsets
+from diagwidgets.models.model import Fits, Model
+from diagwidgets.models.problem import Columns, Problem, Subsets
 from diagwidgets.models.sklearn.estimator import adapted
 
 

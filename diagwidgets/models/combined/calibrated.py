@@ -8,7 +8,8 @@ import numpy as np
 
 from diagwidgets.arrays import Bools, Floats, Ints, Matrix, take_rows
 from diagwidgets.models.combined.wrapper import Around
-from diagwidgets.models.model import Fits, Problem, Subsets
+from diagwidgets.models.model import Fits
+from diagwidgets.models.problem import Problem, Subsets
 from diagwidgets.models.solvers.link import Link
 
 _FOLDS = 3

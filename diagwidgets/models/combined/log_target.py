@@ -9,7 +9,8 @@ import numpy as np
 from diagwidgets.arrays import Bools, Floats, Matrix, take_rows
 from diagwidgets.data.errors import DataError
 from diagwidgets.models.combined.wrapper import Around
-from diagwidgets.models.model import Fits, Problem, Scoring, Subsets
+from diagwidgets.models.model import Fits
+from diagwidgets.models.problem import Problem, Scoring, Subsets
 
 _MARGIN = 0.1  # of the range of log y: how far beyond it a prediction may go
 _SAMPLE = 4000  # of a fit's rows, to measure its factor on

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from diagwidgets.data.encoding.features import Features
-from diagwidgets.models.model import Columns, Model, Problem
+from diagwidgets.models.model import Model
+from diagwidgets.models.problem import Columns, Problem
 from diagwidgets.models.sklearn.estimator import adapted
 from diagwidgets.models.tuning import Knob, Move, Options, Size
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from diagwidgets.arrays import Array, Ints, Matrix, some, take_rows
 from diagwidgets.data.splitting.shuffles import cut, generator, shuffle
-from diagwidgets.models.model import Problem
+from diagwidgets.models.problem import Problem
 from diagwidgets.models.sklearn.inspection import (
     chain,
     clone,

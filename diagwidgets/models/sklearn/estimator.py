@@ -10,7 +10,8 @@ import numpy as np
 
 from diagwidgets.arrays import plain
 from diagwidgets.data.encoding.features import Features
-from diagwidgets.models.model import Columns, Model, Problem, Subsets
+from diagwidgets.models.model import Model
+from diagwidgets.models.problem import Columns, Problem, Subsets
 from diagwidgets.models.sklearn.fitted import EstimatorFits, Fitted
 from diagwidgets.models.sklearn.inputs import picked_columns, wants_own_columns
 from diagwidgets.models.sklearn.inspection import (

@@ -12,7 +12,8 @@ import numpy as np
 from diagwidgets import wording
 from diagwidgets.arrays import Array, Bools, Floats, Ints, Matrix, take_rows
 from diagwidgets.data.columns.labels import find_labels
-from diagwidgets.models.model import FitError, Fits, Part, Problem
+from diagwidgets.models.model import FitError, Fits
+from diagwidgets.models.problem import Part, Problem
 from diagwidgets.models.sklearn.arguments import fit_estimator, weight_names
 from diagwidgets.models.sklearn.inputs import Inputs, inputs_for
 from diagwidgets.models.sklearn.inspection import chain, clone, params_of, parts_of, set_params

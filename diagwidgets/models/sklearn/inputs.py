@@ -8,7 +8,7 @@ import pandas as pd
 from diagwidgets.arrays import Floats, Matrix
 from diagwidgets.data.limits import check_size
 from diagwidgets.models.level_means import LevelMeans
-from diagwidgets.models.model import Problem
+from diagwidgets.models.problem import Problem
 from diagwidgets.models.sklearn.inspection import is_pipeline, params_of, tags_of
 from diagwidgets.models.sklearn.libraries import library_of
 from diagwidgets.models.solvers.batch import Batch

@@ -6,7 +6,8 @@ from typing import Any, Self
 
 from diagwidgets import wording
 from diagwidgets.data.errors import DataError
-from diagwidgets.models.model import Columns, Model, Problem
+from diagwidgets.models.model import Model
+from diagwidgets.models.problem import Columns, Problem
 from diagwidgets.models.sklearn.fitted import Fitted
 from diagwidgets.models.sklearn.inputs import Inputs, Unnamed
 from diagwidgets.models.sklearn.inspection import chain, holds_frozen, is_frozen

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from diagwidgets.arrays import Bools, Floats, Matrix, some
-from diagwidgets.models.model import cost, probabilities
+from diagwidgets.models.solvers.losses import cost, probabilities
 
 CELLS = 2**19  # activations held at once: few enough to stay in cache
 _LEAST_BLOCK = 256  # rows worked on at once, however wide the network

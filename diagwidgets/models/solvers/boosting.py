@@ -10,7 +10,9 @@ import numpy as np
 
 from diagwidgets.arrays import Array, Floats, Ints, Matrix, some
 from diagwidgets.models.level_means import LevelMeans
-from diagwidgets.models.model import Fits, Problem, Scoring, as_scores
+from diagwidgets.models.model import Fits
+from diagwidgets.models.problem import Problem, Scoring
+from diagwidgets.models.solvers.losses import as_scores
 
 MOST_LEVELS = 64  # a tree splits on so many levels directly, and on more by their mean target
 _PATIENCE = 1.6  # early stopping waits for rounds whose learning rates add up to this

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from diagwidgets.arrays import Array, Floats, Ints
-from diagwidgets.models.model import probabilities
+from diagwidgets.models.solvers.losses import probabilities
 
 _LEAST = 1e-6  # a probability of 0, as a tree gives, counts as this
 _PULL = 0.01  # a slight penalty, which keeps the map finite where the classes are separable

@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from diagwidgets.arrays import Bools, Floats, Ints, some
-from diagwidgets.models.model import Problem, Subsets
+from diagwidgets.models.problem import Problem, Subsets
 from diagwidgets.models.solvers.batch import TINY, Batch, gather
 from diagwidgets.progress import steps
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from diagwidgets.arrays import Floats, Ints
-from diagwidgets.models.model import probabilities
 from diagwidgets.models.solvers.batch import Batch
-from diagwidgets.models.solvers.newton import Solution, minimise
+from diagwidgets.models.solvers.iterative.newton import Solution, minimise
+from diagwidgets.models.solvers.losses import probabilities
 
 _KNOTS = (0.03, 0.1, 0.3, 0.5, 0.7, 0.9, 0.97)  # the quantiles at which a column may bend
 _MOST_TERMS = 24

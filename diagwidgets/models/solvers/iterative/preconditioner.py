@@ -11,7 +11,7 @@ import numpy as np
 
 from diagwidgets.arrays import Floats
 from diagwidgets.models.solvers.batch import TINY
-from diagwidgets.models.solvers.split_batch import SplitBatch
+from diagwidgets.models.solvers.iterative.split_batch import SplitBatch
 
 COLUMNS = 360  # in the block of a single output; with more outputs, fewer in each
 _ROWS_EACH = 8  # sampled for each column of a block

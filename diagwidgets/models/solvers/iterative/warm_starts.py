@@ -3,9 +3,9 @@
 import numpy as np
 
 from diagwidgets.arrays import Floats, Ints
-from diagwidgets.models.solvers import hessian
 from diagwidgets.models.solvers.batch import Batch
-from diagwidgets.models.solvers.newton import Solution
+from diagwidgets.models.solvers.iterative import hessian
+from diagwidgets.models.solvers.iterative.newton import Solution
 
 _NEAR = 0.1  # a change in the logits so small that the Hessian stays much the same
 _POINTS = 8  # known fits that the polynomial passes through

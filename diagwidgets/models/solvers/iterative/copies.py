@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from diagwidgets.arrays import Floats, Ints
-from diagwidgets.models.model import Problem
+from diagwidgets.models.problem import Problem
 
 FEWEST_ROWS = 10_000  # on fewer, the search costs about as much as it could save
 _MOSTLY_DISTINCT = 0.7  # of a sample's rows

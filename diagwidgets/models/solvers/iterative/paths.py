@@ -10,14 +10,15 @@ from functools import partial
 import numpy as np
 
 from diagwidgets.arrays import Bools, Floats, Ints, some
-from diagwidgets.models.model import Problem, Subsets, probabilities
-from diagwidgets.models.solvers import hessian
+from diagwidgets.models.problem import Problem, Subsets
 from diagwidgets.models.solvers.batch import Batch, gather
-from diagwidgets.models.solvers.copies import first_copies, merged
-from diagwidgets.models.solvers.newton import Solution, minimise
-from diagwidgets.models.solvers.split_batch import SplitBatch, SplitColumns
-from diagwidgets.models.solvers.standardised import in_row_space, standardised
-from diagwidgets.models.solvers.warm_starts import guess_at
+from diagwidgets.models.solvers.iterative import hessian
+from diagwidgets.models.solvers.iterative.copies import first_copies, merged
+from diagwidgets.models.solvers.iterative.newton import Solution, minimise
+from diagwidgets.models.solvers.iterative.split_batch import SplitBatch, SplitColumns
+from diagwidgets.models.solvers.iterative.standardised import in_row_space, standardised
+from diagwidgets.models.solvers.iterative.warm_starts import guess_at
+from diagwidgets.models.solvers.losses import probabilities
 from diagwidgets.progress import steps
 
 _CELLS = 2**20  # worked on at once: enough to spread numpy's overhead, few enough to stay in cache

@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 import diagwidgets as dw
-from diagwidgets.models.solvers import copies, hessian, paths, preconditioner
+from diagwidgets.models.solvers.iterative import copies, hessian, paths, preconditioner
 from tests import oracle
 
 TASKS = pytest.mark.parametrize("task", ["binary", "multiclass"])

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from diagwidgets.arrays import Bools, Floats
-from diagwidgets.models.model import cost, probabilities
-from diagwidgets.models.solvers import hessian
 from diagwidgets.models.solvers.batch import TINY, Batch
-from diagwidgets.models.solvers.hessian import Operator, Step, dot
-from diagwidgets.models.solvers.preconditioner import Preconditioner
-from diagwidgets.models.solvers.split_batch import SplitBatch
+from diagwidgets.models.solvers.iterative import hessian
+from diagwidgets.models.solvers.iterative.hessian import Operator, Step, dot
+from diagwidgets.models.solvers.iterative.preconditioner import Preconditioner
+from diagwidgets.models.solvers.iterative.split_batch import SplitBatch
+from diagwidgets.models.solvers.losses import cost, probabilities
 from diagwidgets.progress import steps
 
 TOLERANCE = 1e-6  # of a typical logit, for a fit on a thousand rows
