@@ -10,7 +10,7 @@ from time import process_time
 import numpy as np
 import pandas as pd
 
-from benchmarks.calibration.advice_tables import REPORTED, peer_errors, tables
+from benchmarks.calibration.advice_tables import REPORTED, drawn, peer_errors, tables
 from benchmarks.calibration.figures import Figure
 from benchmarks.calibration.real import Real
 
@@ -43,10 +43,10 @@ def score(ratios: pd.Series) -> float:
     return float(np.exp(np.log(ratios.clip(0.5, 2)).mean()))
 
 
-def run(listed: str = REPORTED) -> Iterator[Figure]:
+def run() -> Iterator[Figure]:
     import sklearn.ensemble  # noqa: F401  (so that no run is charged for the import)
 
-    found = pd.DataFrame([trial(real, seed) for real in tables(listed) for seed in SEEDS])
+    found = pd.DataFrame([trial(real, seed) for real in tables(REPORTED) for seed in SEEDS])
     runs, bias = len(found), found.high_bias.sum()
     yield Figure(
         "test error of the default model, over tuned LightGBM's", score(found.start), form=".3f"
@@ -62,3 +62,9 @@ def run(listed: str = REPORTED) -> Iterator[Figure]:
     yield Figure("median steps", found.steps.median(), form=".1f")
     for name, rows in found.groupby("name", sort=False):
         yield Figure(f"ratio on {name}", score(rows.ratio), form=".2f")
+    unseen = pd.DataFrame([trial(real, seed) for real in drawn(24) for seed in SEEDS])
+    yield Figure("on 24 drawn tables: the default model", score(unseen.start), form=".3f")
+    yield Figure("the same after improve()", score(unseen.ratio), form=".3f")
+    yield Figure(f"runs over 25% behind, of {len(unseen)}", (unseen.ratio > 1.25).sum(), form="d")
+    yield Figure("'high bias' with no remedy that helps", unseen.stranded.sum(), form="d")
+    yield Figure("'good fit' over 20% behind", unseen.flattered.sum(), form="d")

@@ -168,7 +168,9 @@ def _judged(
     before = validation_errors(for_judging(setup))
     # The best of several looks better than it is, so its interval is wider (Bonferroni).
     gain = gain_interval(before - after, 1 - 0.05 / among)
-    outcome = _outcome(gain, before.mean(), gain_interval(before - after, 0.8).low > 0)
+    # A mean of two good models usually beats both, so it needs less evidence than other changes.
+    likely = gain.value > 0 if move.name == MEAN else gain_interval(before - after, 0.8).low > 0
+    outcome = _outcome(gain, before.mean(), likely)
     detail, action = describe(setup, settings)
     remedy = Remedy(
         move.name,

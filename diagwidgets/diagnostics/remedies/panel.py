@@ -117,6 +117,8 @@ def _members(plain: Setup) -> Iterator[Member]:
         base = replace(plain, log_target=min(lines, key=lambda m: m.error).setup.log_target)
         yield Member(TREES, _boosted(base, leaves=12))
         yield trees_on_top(base)
+        if rows >= 1000 and numbers <= 20:  # deep trees need rows, and many columns make them slow
+            yield Member(TREES, _boosted(base, leaves=31))
     if not found.dense:
         return
     for degree in (2, 3, 5, 8):

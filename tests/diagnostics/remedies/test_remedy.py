@@ -233,3 +233,14 @@ def test_each_text_remedy_finds_what_plain_words_miss(name):
     assert exp.predictions().wrong.mean() > 0.3
     exp.try_remedies()[name].apply()
     assert exp.predictions().wrong.mean() < 0.02
+
+
+def test_a_mean_that_gains_over_one_percent_is_offered_though_its_interval_includes_no_gain():
+    unsure = []
+    for seed in range(8):
+        exp = dw.Experiment(dw.datasets.auto_mpg(), model=dw.BoostedTrees(), seed=seed)
+        [mean] = [remedy for remedy in exp.try_remedies() if remedy.name == "mean of two models"]
+        if mean.outcome != "unstable" and mean.gain.value > 0.011 and mean.gain.low < 0:
+            unsure.append(mean.outcome)
+    assert len(unsure) >= 2
+    assert set(unsure) == {"likely to help"}
