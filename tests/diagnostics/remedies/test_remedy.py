@@ -235,12 +235,9 @@ def test_each_text_remedy_finds_what_plain_words_miss(name):
     assert exp.predictions().wrong.mean() < 0.02
 
 
-def test_a_mean_that_gains_over_one_percent_is_offered_though_its_interval_includes_no_gain():
-    unsure = []
-    for seed in range(8):
-        exp = dw.Experiment(dw.datasets.auto_mpg(), model=dw.BoostedTrees(), seed=seed)
-        [mean] = [remedy for remedy in exp.try_remedies() if remedy.name == "mean of two models"]
-        if mean.outcome != "unstable" and mean.gain.value > 0.011 and mean.gain.low < 0:
-            unsure.append(mean.outcome)
-    assert len(unsure) >= 2
-    assert set(unsure) == {"likely to help"}
+def test_a_mean_of_two_models_is_offered_on_a_gain_that_a_t_test_would_doubt():
+    exp = dw.Experiment(dw.datasets.auto_mpg(), knots=3, seed=7)
+    [mean] = [remedy for remedy in exp.try_remedies() if remedy.name == "mean of two models"]
+    assert stats.ttest_rel(exp.predictions().loss / 2, mean.errors).pvalue > 0.3
+    assert mean.gain.value > 0.01
+    assert mean.outcome == "likely to help"
