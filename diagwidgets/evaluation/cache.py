@@ -9,28 +9,38 @@ from typing import Any, TypeVar
 from cachetools import LRUCache
 
 R = TypeVar("R")
+_SMALL = 1_000_000  # bytes
 
 
 class Cache:
-    """Drops the least recently used results first. Safe to share between threads."""
+    """Drops the least recently used results first. Safe to share between threads.
+
+    Small results have a shelf of their own. They are often the dearest, such as the tuned panel,
+    and would otherwise be pushed out by the large matrices that were made on the way to them.
+    """
 
     def __init__(self, limit: int) -> None:
-        self.results: Any = LRUCache(limit, getsizeof=itemgetter(1))  # (result, bytes)
+        self.limit, share = limit, min(limit // 8, 25 * _SMALL)
+        self.shelves: list[Any] = [  # each holds (result, bytes)
+            LRUCache(size, getsizeof=itemgetter(1)) for size in (share, limit - share)
+        ]
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Cache, (self.results.maxsize,)
+        return Cache, (self.limit,)
 
     def get(self, key: Hashable, compute: Callable[[], R]) -> R:
         """The remembered result, or a new one. Work that fails leaves nothing behind."""
+        small, large = self.shelves
         with self._lock:
-            entry = self.results.get(key)
+            entry = small.get(key) or large.get(key)
         if entry is None:
             result = compute()
             entry = result, _size(result)
+            shelf = small if entry[1] <= min(_SMALL, small.maxsize) else large
             with self._lock:
-                if entry[1] <= self.results.maxsize:
-                    self.results[key] = entry
+                if entry[1] <= shelf.maxsize:
+                    shelf[key] = entry
         return entry[0]  # type: ignore[no-any-return]
 
 

@@ -71,7 +71,7 @@ class Recipe:
 def on_every_row(setup: Setup) -> Setup:
     """The Setup with all its rows for training, and a model that is fitted anew."""
     split = _all_for_training(np.flatnonzero(setup.data.target.known))
-    cache = Cache(setup.cache.results.maxsize)  # nothing that has seen the test rows is kept
+    cache = Cache(setup.cache.limit)  # nothing that has seen the test rows is kept
     return replace(setup, split=split, model=setup.model.refitted(), cache=cache)
 
 
