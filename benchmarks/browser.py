@@ -60,7 +60,8 @@ RUN = """async ([source, selector]) => {
     while (!cell.node.querySelector(wanted)) await new Promise(requestAnimationFrame);
     times.push(performance.now() - began);
   }
-  return [times[0], times[2]];
+  while (cell.node.textContent.includes("still to come")) await new Promise(requestAnimationFrame);
+  return [times[0], times[2], performance.now() - began];
 }"""
 LINE, ROW = ".dw-curve path.line[d]", "[data-row]"
 WIDGETS = {
@@ -133,8 +134,9 @@ def cells(lab):
                 lab.execute("w.close(); w._wait()")
                 lab.page.wait_for_timeout(300)
                 runs.append(lab.page.evaluate(RUN, [f"w = dw.{name}({data}); w", selector]))
-            first, drawn = map(median, zip(*runs, strict=True))
-            found.append(f"{drawn:,.0f}" + f" (a bar at {first:,.0f})" * (drawn - first > 200))
+            first, drawn, whole = map(median, zip(*runs, strict=True))
+            bar = f" (a bar at {first:,.0f})" * (drawn - first > 200)
+            found.append(f"{drawn:,.0f}{bar}" + f"; verdict {whole:,.0f}" * (whole - drawn > 20))
         print(f"| {data} |", " | ".join(found), "|")
 
 
