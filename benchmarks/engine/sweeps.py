@@ -118,7 +118,7 @@ def sparse_path(small: bool) -> Contest:
     data = problems.words(600, 300) if small else problems.words(6000, 3000)
     path = Path(*data, np.geomspace(1e3, 1e-2, 10 if small else 50))
     usual = Peer("LogisticRegressionCV", partial(path.usual, "lbfgs", 1e-9), 1e-5)
-    loops = [path.loop("newton-cg", 1e-8, 1e-5), path.loop("lbfgs", 1e-8, 1e-5)]
+    loops = [path.loop("newton-cg", 1e-8, 1e-5), path.loop("lbfgs", 1e-9, 1e-5)]
     return Contest("Logistic, 50 λ, 6,000 texts × 3,000 words", 6, path.ours, usual, loops)
 
 
