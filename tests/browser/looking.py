@@ -3,8 +3,6 @@
 import re
 import time
 
-from playwright.sync_api import expect
-
 INK = "--dw-ink"
 
 
@@ -27,18 +25,17 @@ def shares(widget, panel, path):
 
 
 def until(check):
-    """Wait until ``check()`` is true."""
+    """Wait until ``check()`` is true, and return what it gave."""
     for _ in range(600):
-        if check():
-            return
+        if found := check():
+            return found
         time.sleep(0.1)
     raise AssertionError("It never came true.")
 
 
 def shape(path):
-    """A path's outline, once it is drawn."""
-    expect(path).to_have_attribute("d", re.compile("M"))
-    return path.get_attribute("d")
+    """A path's outline, once it is drawn. Each try reads once, as a redraw may blank it."""
+    return until(lambda: "M" in (outline := path.get_attribute("d") or "") and outline)
 
 
 def drag(surface, start, end):
