@@ -38,6 +38,7 @@ class Preconditioner:
             )
             weights = weights.mean(axis=0, keepdims=True)
         penalty, inverses = ridge.mean(axis=(0, 1))[self.columns], []
+        squares = sparse.power(2)
         for w in weights:
             # A row's chance is in proportion to its curvature, which for most rows is all but 0.
             chance = np.minimum(w * (_ROWS_EACH * width / (w.sum() + TINY)), 1)
@@ -47,10 +48,9 @@ class Preconditioner:
             x *= np.sqrt(w[rows] / chance[rows]).astype(x.dtype)[:, None]
             block = (x.T @ x).astype(float)
             sampled = block.diagonal().copy()
-            missed = (w @ sparse.power(2)) * live[rare] - sampled[width - rest.shape[1] :]
-            sampled[width - rest.shape[1] :] += (
-                missed.clip(min=0) / 2
-            )  # rare levels miss the sample
+            missed = (w @ squares) * live[rare] - sampled[width - rest.shape[1] :]
+            # Rare levels miss the sample.
+            sampled[width - rest.shape[1] :] += missed.clip(min=0) / 2
             np.fill_diagonal(block, sampled * (1 + _NUDGE) + penalty + 1e-9)
             root = lapack.dtrtri(lapack.dpotrf(block, lower=1, clean=1)[0], lower=1)[0]
             root = root.astype(batch.quick)
